@@ -1,0 +1,33 @@
+"""The ``emcheck`` command. Each subcommand imports what it needs when it runs, so help is quick."""
+
+import sys
+
+import click
+
+from ..errors import EmcheckError, InputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="emcheck")
+def emcheck() -> None:
+    """Put the theory of the EM algorithm, your own bounds, EM code and fits to the test."""
+
+
+def main() -> None:
+    """Run a command, and turn each expected failure into one line and an exit status."""
+    try:
+        sys.exit(emcheck.main(prog_name="emcheck", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message(), err=True)
+        sys.exit(2)
+    except click.ClickException as error:
+        _fail(error.format_message(), 2)
+    except EmcheckError as error:
+        _fail(str(error), 2 if isinstance(error, InputError) else 1)
+    except click.Abort:
+        _fail("interrupted", 130)
+
+
+def _fail(cause: str, status: int) -> None:
+    click.echo(f"emcheck: {' '.join(cause.split())}", err=True)
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Has a real fit converged, how fast, and how far off is it?"""

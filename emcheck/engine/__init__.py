@@ -1,0 +1,1 @@
+"""EM trajectories, fixed points and contraction quantities, for any model."""

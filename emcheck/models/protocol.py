@@ -1,0 +1,64 @@
+"""What emcheck needs to know about a latent-variable model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+
+from ..numerics.arrays import Array, Mask
+
+if TYPE_CHECKING:
+    from .surface import Surface
+
+Step = Callable[[Array], Array]
+
+
+class Model(ABC):
+    """A latent-variable model: five required methods, and closed forms if it has any.
+
+    Every method works on a batch. ``theta`` has shape ``(batch, p)``, and ``data`` is an array
+    whose first axis is the same batch, usually ``(batch, n, columns)``. The log-likelihood and Q
+    are means over the observations, not sums.
+    """
+
+    #: Whether Q(θ′|θ) is quadratic in θ′, as the sharp theorems and an infinite R need.
+    quadratic: ClassVar[bool] = False
+    #: Observations that stand in for the population where the model gives no `population`.
+    simulation_size: ClassVar[int] = 2**15
+
+    @abstractmethod
+    def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
+        """Draw ``size`` data sets of ``n`` observations at one ``theta``, of shape ``(p,)``."""
+
+    @abstractmethod
+    def log_likelihood(self, theta: Array, data: Array) -> Array:
+        """The mean log-density of each data set, shape ``(batch,)``."""
+
+    @abstractmethod
+    def e_step(self, theta: Array, data: Array) -> Any:
+        """Whatever `m_step` and `q` need to know about the data and the posterior at ``theta``."""
+
+    @abstractmethod
+    def m_step(self, expectations: Any) -> Array:
+        """The maximiser of Q, shape ``(batch, p)``."""
+
+    @abstractmethod
+    def q(self, theta: Array, expectations: Any) -> Array:
+        """The expected complete log-likelihood at ``theta``, shape ``(batch,)``."""
+
+    def admits(self, theta: Array) -> Mask:
+        """Which rows of ``theta`` lie in the parameter space."""
+        return np.asarray(np.isfinite(theta).all(axis=-1))
+
+    def stepper(self, data: Array) -> Step:
+        """One EM step on ``data``. Override it to prepare the data once for many steps."""
+        return lambda theta: self.m_step(self.e_step(theta, data))
+
+    def surface(self, theta_star: Array, data: Array) -> "Surface | None":
+        """Closed forms for Γₙ, Vₙ and ℰₙ. Without them the engine differentiates `q`."""
+        return None
+
+    def population(self, theta_star: Array) -> "Surface | None":
+        """Exact population quantities. Without them the engine simulates, and says so."""
+        return None

@@ -1,0 +1,1 @@
+"""Array types, stable elementary functions, derivatives and optimisation over balls."""

@@ -1,0 +1,43 @@
+"""Array types, and the small operations on batches of vectors that everything shares."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# 512 KB of float64: a block this large stays in a core's own cache between passes.
+BLOCK_ELEMENTS = 65_536
+
+
+def blocks(count: int, elements_each: int, budget: int = BLOCK_ELEMENTS) -> Iterator[slice]:
+    """Cut ``count`` items into runs of about ``budget`` elements, at least one item each."""
+    length = max(1, budget // max(1, elements_each))
+    return (slice(start, min(start + length, count)) for start in range(0, count, length))
+
+
+def dot(first: Array, second: Array) -> Array:
+    """Inner products along the last axis."""
+    product: Array = np.einsum("...i,...i->...", first, second)
+    return product
+
+
+def apply(matrices: Array, vectors: Array) -> Array:
+    """Matrix-vector products over broadcast leading axes."""
+    return (matrices @ vectors[..., None])[..., 0]
+
+
+def norm(vectors: Array) -> Array:
+    """Euclidean norms along the last axis, also where the squares would underflow."""
+    lengths = np.sqrt(dot(vectors, vectors))
+    if lengths.size and not 1e-140 < lengths.min() <= lengths.max() < 1e140:
+        lengths = np.hypot.reduce(vectors, axis=-1, initial=0.0)
+    return lengths
+
+
+def unit(vectors: Array) -> Array:
+    """The vectors scaled to length one. A zero vector stays zero."""
+    lengths = norm(vectors)[..., None]
+    return vectors / np.where(lengths > 0, lengths, 1.0)

@@ -1,0 +1,1 @@
+"""Appendices D and E: auxiliary results."""

@@ -1,0 +1,1 @@
+"""The lecture note: a mixture of two normals with a known weight."""
