@@ -1,0 +1,180 @@
+"""Where EM ends: its fixed point, and the rate at which it gets there.
+
+SQUAREM (Varadhan and Roland, 2008), guarded by the likelihood, does the travelling. Anderson
+mixing only supplies the last digits, because from afar it can land where EM would not.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import InputError
+from ..models.protocol import Model
+from ..numerics.arrays import Array, norm
+from .jacobian import em_jacobian, spectral_radius
+
+#: One EM step from θ, and the mean log-likelihood at θ. Both carry a batch axis.
+Sweep = Callable[[Array], tuple[Array, Array]]
+
+# Lengths of an EM step relative to θ: where mixing starts, is good enough, and is rounding.
+_NEAR, _SETTLED, _ROUNDING = 1e-8, 1e-13, 2e-16
+_MIXING_MEMORY = 24
+
+
+class Ending(StrEnum):
+    CONVERGED = "converged"
+    #: EM left the parameter space, or shrank a density to a spike narrower than rounding.
+    COLLAPSED = "collapsed"
+    STEP_LIMIT = "step-limit"
+
+
+@dataclass(frozen=True, eq=False)
+class FixedPoint:
+    """The limit of EM or, unless `status` is ``converged``, the last valid point on the way."""
+
+    theta: Array
+    status: Ending
+    #: The mean over the observations, as in `Model.log_likelihood`.
+    log_likelihood: float
+    #: EM steps spent, far fewer than plain EM would take.
+    evaluations: int
+    model: Model = field(repr=False)
+    data: Array = field(repr=False)
+
+    @cached_property
+    def rate(self) -> float | None:
+        """The spectral radius of the EM step's Jacobian; None where there is no fixed point."""
+        if self.status is not Ending.CONVERGED:
+            return None
+        jacobian = em_jacobian(self.model, self.data, self.theta)
+        return spectral_radius(jacobian) if np.isfinite(jacobian).all() else None
+
+
+def fixed_point(
+    model: Model, data: Array, start: Array, *, max_steps: int = 20_000, sweep: Sweep | None = None
+) -> FixedPoint:
+    """Follow EM from ``start``, shape ``(p,)``, on one data set given without its batch axis.
+
+    ``sweep`` replaces the model's step and likelihood where one pass can compute both.
+    """
+    data, start = np.asarray(data), np.atleast_1d(np.asarray(start, dtype=float))
+    if start.ndim != 1 or not model.admits(start[None])[0]:
+        raise InputError(f"the start is not a point in {type(model).__name__}'s parameter space")
+    with np.errstate(all="ignore"):
+        climb = _Climb(model, data[None], start, sweep)
+        point, status = climb.run(max_steps)
+    return FixedPoint(point.theta, status, point.height, climb.evaluations, model, data)
+
+
+@dataclass(frozen=True)
+class _Point:
+    theta: Array
+    image: Array  # one EM step on; NaN where that step fails
+    height: float
+
+    @property
+    def move(self) -> Array:
+        return self.image - self.theta
+
+    @property
+    def valid(self) -> bool:
+        return bool(np.isfinite(self.height) and np.isfinite(self.image).all())
+
+
+class _Climb:
+    def __init__(self, model: Model, batch: Array, start: Array, sweep: Sweep | None) -> None:
+        if sweep is None:
+            step = model.stepper(batch)
+
+            def sweep(theta: Array) -> tuple[Array, Array]:
+                return step(theta), model.log_likelihood(theta, batch)
+
+        self.model, self.sweep, self.start = model, sweep, start
+        self.evaluations = 0
+        self.reach = 1.0  # the longest extrapolation allowed; it grows while they succeed
+
+    def visit(self, theta: Array) -> _Point:
+        if self.model.admits(theta[None])[0]:
+            self.evaluations += 1
+            try:
+                image, height = self.sweep(theta[None].copy())
+                return _Point(theta, np.array(image[0], dtype=float), float(height[0]))
+            except np.linalg.LinAlgError:
+                pass
+        return _Point(theta, np.full_like(theta, np.nan), -np.inf)
+
+    def size(self, point: _Point) -> float:
+        """The step's length relative to θ. The start gives the scale if the limit is zero."""
+        scale = max(float(norm(point.theta)), 1e-3 * float(norm(self.start)), 1e-300)
+        return float(norm(point.move)) / scale
+
+    def run(self, max_steps: int) -> tuple[_Point, Ending]:
+        point = self.visit(self.start)
+        next_mixing, stalls, best = 0, 0, np.inf
+        while point.valid:
+            if self.size(point) < _NEAR and self.evaluations >= next_mixing:
+                point = self.mix(point)
+                next_mixing = self.evaluations + 30
+                size = self.size(point)
+                # A noisy step never settles; it just stops getting shorter.
+                stalls, best = (0, size) if size < best / 2 else (stalls + 1, best)
+                if size < _SETTLED or (stalls >= 4 and size < 1e-10):
+                    return point, Ending.COLLAPSED if self.is_spike(point) else Ending.CONVERGED
+            if self.evaluations >= max_steps:
+                return point, Ending.STEP_LIMIT
+            following = self.visit(point.image)
+            if not following.valid:
+                break
+            point = self.extrapolate(point, following)
+        return point, Ending.COLLAPSED
+
+    def extrapolate(self, first: _Point, second: _Point) -> _Point:
+        """One SQUAREM cycle, which falls back on plain EM."""
+        bend = second.move - first.move
+        length = min(float(norm(first.move) / max(float(norm(bend)), 1e-300)), self.reach)
+        at_reach = length == self.reach
+        if length > 1:
+            leap = self.visit(first.theta + 2 * length * first.move + length**2 * bend)
+            landing = self.visit(leap.image)
+            # A regularised step may itself go downhill, and then a leap may follow it.
+            slack = 4 * length * max(0.0, first.height - second.height)
+            slack += 1e-14 * (1 + abs(second.height))
+            if landing.valid and landing.height >= second.height - slack:
+                self.reach *= 4 if at_reach else 1
+                return landing
+            self.reach = max(1.0, length / 4)
+        elif at_reach:
+            self.reach *= 4
+        third = self.visit(second.image)
+        return third if third.valid else second
+
+    def mix(self, origin: _Point) -> _Point:
+        """Anderson mixing from a point near the limit. Returns the best point that it met."""
+        best, history, misses = origin, [origin], 0
+        lowest = origin.height - 1e-8 * (1 + abs(origin.height))
+        for _ in range(4 * _MIXING_MEMORY):
+            if self.size(best) <= _ROUNDING or misses >= (2 if self.size(best) < 1e-14 else 8):
+                break
+            *earlier, last = history[-1 - min(_MIXING_MEMORY, len(self.start)) :]
+            theta = last.image
+            if earlier:
+                moves = np.array([last.move - point.move for point in earlier])
+                images = np.array([last.image - point.image for point in earlier])
+                lengths = np.maximum(norm(moves), 1e-300)[:, None]
+                shares = np.linalg.lstsq((moves / lengths).T, last.move, rcond=1e-10)[0]
+                theta = theta - shares @ (images / lengths)
+            point = self.visit(theta)
+            if not point.valid or point.height < lowest:
+                break
+            history.append(point)
+            misses = 0 if self.size(point) < 0.9 * self.size(best) else misses + 1
+            best = min(best, point, key=self.size)
+        return best
+
+    def is_spike(self, point: _Point) -> bool:
+        """Whether the likelihood hangs on θ's last digits, as when a variance is only rounding."""
+        nudged = self.visit(point.theta * (1 - 1e-14))
+        return bool(np.isfinite(nudged.height) and abs(nudged.height - point.height) > 1e-3)
