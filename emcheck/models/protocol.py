@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ..numerics.arrays import Array, Mask
+from ..errors import InputError
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask
 
 if TYPE_CHECKING:
     from .surface import Surface
@@ -26,6 +27,8 @@ class Model(ABC):
     quadratic: ClassVar[bool] = False
     #: Observations that stand in for the population where the model gives no `population`.
     simulation_size: ClassVar[int] = 2**15
+    #: Cells of data that `stepper` is given at once, so that its work stays in the cache.
+    block_elements: ClassVar[int] = BLOCK_ELEMENTS
 
     @abstractmethod
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
@@ -50,6 +53,15 @@ class Model(ABC):
     def admits(self, theta: Array) -> Mask:
         """Which rows of ``theta`` lie in the parameter space."""
         return np.asarray(np.isfinite(theta).all(axis=-1))
+
+    def check_ball(self, theta_star: Array, radius: float) -> None:
+        """Raise `InputError` if the ball leaves the parameter space. This tries each axis."""
+        axes = radius * np.eye(len(theta_star))
+        if not self.admits(theta_star + np.concatenate([axes, -axes])).all():
+            raise InputError(
+                f"a ball of radius {radius:g} around θ* = {theta_star.tolist()} leaves the "
+                f"parameter space of {type(self).__name__}"
+            )
 
     def stepper(self, data: Array) -> Step:
         """One EM step on ``data``. Override it to prepare the data once for many steps."""

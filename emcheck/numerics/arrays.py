@@ -41,3 +41,28 @@ def unit(vectors: Array) -> Array:
     """The vectors scaled to length one. A zero vector stays zero."""
     lengths = norm(vectors)[..., None]
     return vectors / np.where(lengths > 0, lengths, 1.0)
+
+
+def solve(matrices: Array, vectors: Array) -> Array:
+    """Solve linear systems over broadcast leading axes."""
+    solution: Array = np.linalg.solve(matrices, vectors[..., None])[..., 0]  # type: ignore[assignment]
+    return solution
+
+
+def tiles(batch: int, points: int, elements_each: int) -> Iterator[tuple[slice, slice]]:
+    """Cut a (data sets × points) grid into pieces whose temporaries stay small.
+
+    One data set's points are split only to bound memory, since each piece reads it again.
+    """
+    for rows in blocks(batch, points * elements_each):
+        for columns in blocks(points, elements_each, budget=64 * BLOCK_ELEMENTS):
+            yield rows, columns
+
+
+def logistic_tail(exponents: Array) -> Array:
+    """Overwrite x with 1/(1 + eˣ), to full relative accuracy. Twice as fast as `np.tanh`."""
+    with np.errstate(over="ignore"):
+        np.exp(exponents, out=exponents)
+    exponents += 1.0
+    np.reciprocal(exponents, out=exponents)
+    return exponents

@@ -1,0 +1,150 @@
+"""A model, its true parameter and the radii r ≤ R: everything that §3 of the paper fixes."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..models.protocol import Model
+from ..models.surface import Surface
+from ..numerics.arrays import Array, norm
+from . import suprema
+from .em import confined_em, run_em
+from .numeric_surface import NumericSurface, surface_of
+
+_REPLICAS = 16
+
+
+@dataclass(frozen=True)
+class Oracle:
+    """γ̄ and ν̄, with the points that attain them."""
+
+    gamma_bar: suprema.Extremum
+    nu_bar: suprema.Extremum
+
+    @property
+    def gamma(self) -> float:
+        return float(self.gamma_bar.value[0])
+
+    @property
+    def nu(self) -> float:
+        return float(self.nu_bar.value[0])
+
+    @property
+    def kappa(self) -> float:
+        """κ̄ = γ̄/ν̄, and infinity where Q* is not strongly concave."""
+        return self.gamma / self.nu if self.nu > 0 else math.inf
+
+
+class Setting:
+    """A model at ``theta_star``, with starts in B_r and M-steps confined to B_R.
+
+    ``outer_radius`` is R. By default it is infinite where Q is quadratic, and r elsewhere.
+    """
+
+    def __init__(
+        self, model: Model, theta_star: ArrayLike, radius: float, outer_radius: float | None = None
+    ) -> None:
+        if not isinstance(model, Model):
+            raise InputError(f"a setting needs an instance of emcheck.Model, not {model!r}")
+        self.model = model
+        self.theta_star: Array = np.array(theta_star, dtype=float, ndmin=1)
+        self.radius = float(radius)
+        if outer_radius is None:
+            outer_radius = math.inf if model.quadratic else radius
+        self.outer_radius = float(outer_radius)
+        self._validate()
+
+    def _validate(self) -> None:
+        theta = self.theta_star
+        if theta.ndim != 1 or not theta.size or not np.isfinite(theta).all():
+            raise InputError(f"θ* must be a vector of finite numbers, not {theta.tolist()}")
+        if not 0 < self.radius < math.inf:
+            raise InputError(f"the radius r must be positive and finite, not {self.radius:g}")
+        if not self.radius <= self.outer_radius:
+            raise InputError(
+                f"the radius r = {self.radius:g} must not exceed the outer radius "
+                f"R = {self.outer_radius:g}"
+            )
+        if math.isinf(self.outer_radius) and not self.model.quadratic:
+            raise InputError("the outer radius R must be finite where Q is not quadratic")
+        self.model.check_ball(theta, self.reach)
+
+    @property
+    def p(self) -> int:
+        return len(self.theta_star)
+
+    @property
+    def reach(self) -> float:
+        """How far from θ* to look for θ′: R where it is finite, and else r."""
+        return self.outer_radius if math.isfinite(self.outer_radius) else self.radius
+
+    @cached_property
+    def population(self) -> Surface:
+        """The oracle Q*: exact if the model gives it, and else one large simulated data set."""
+        return self.model.population(self.theta_star) or self._simulate(0, 1)
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        effort = suprema.POPULATION if self.population.exact else suprema.ROUGH
+        return Oracle(
+            suprema.gamma_bar(self.population, self.radius, effort),
+            suprema.nu_bar(self.population, self.radius, self.outer_radius, effort),
+        )
+
+    @property
+    def simulated(self) -> bool:
+        return self.model.population(self.theta_star) is None
+
+    def replicas(self) -> list["Setting"]:
+        """Copies with independent, smaller simulations, whose spread shows this one's error.
+
+        There are none where the population is exact, or has not been used.
+        """
+        return self._replicas if "population" in vars(self) and self.simulated else []
+
+    @cached_property
+    def _replicas(self) -> list["Setting"]:
+        copies = [
+            Setting(self.model, self.theta_star, self.radius, self.outer_radius)
+            for _ in range(_REPLICAS)
+        ]
+        for index, replica in enumerate(copies, start=1):
+            replica.population = self._simulate(index, _REPLICAS)
+        return copies
+
+    def _simulate(self, stream: int, divisor: int) -> Surface:
+        # The stream is fixed, so the population is part of the case and not of the data.
+        rng = np.random.default_rng([stream, *self.theta_star.view(np.uint64).tolist()])
+        data = self.draw(rng, self.model.simulation_size // divisor, 1)
+        return NumericSurface(self.model, self.theta_star, data)
+
+    def draw(self, rng: np.random.Generator, n: int, size: int) -> Array:
+        """``size`` data sets of ``n`` observations."""
+        data = np.asarray(self.model.sample(rng, self.theta_star, n, size), dtype=float)
+        if data.shape[:1] != (size,):
+            raise InputError(
+                f"{type(self.model).__name__}.sample gave shape {data.shape}; its first axis "
+                f"must hold the {size} data sets"
+            )
+        return data
+
+    def surface(self, data: Array) -> Surface:
+        """Γₙ, Vₙ and ℰₙ on a batch of data sets."""
+        return surface_of(self.model, self.theta_star, data)
+
+    def sample_em(self, data: Array, start: Array, steps: int) -> Array:
+        """Offsets ``(batch, steps + 1, p)`` of the paper's sequence (6), from one start offset."""
+        with np.errstate(all="ignore"):
+            path = run_em(self.model, data, (self.theta_star + start)[None], steps).iterates
+        offsets = path - self.theta_star
+        # Where the free iterates stay in B_R, they are the confined ones.
+        strays = ~(norm(offsets[:, 1:]) <= self.outer_radius).all(axis=1)
+        if strays.any():
+            surface = self.surface(data[strays])
+            first = surface.spread(start[None])
+            offsets[strays] = confined_em(surface, first, steps, self.outer_radius)[:, 0]
+        return offsets

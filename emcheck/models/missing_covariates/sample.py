@@ -1,0 +1,60 @@
+"""Γₙ, Vₙ and ℰₙ for regression with missing covariates."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ...numerics.arrays import Array, norm
+from ..surface import QuadraticSurface
+from .statistics import PatternStatistics
+
+
+class MissingSurface(QuadraticSurface):
+    """What the samples and the population share."""
+
+    def __init__(self, theta_star: Array, sigma: float, batch: int) -> None:
+        # Γ bends on the scale of the smallest S, which comes from the smallest coefficient.
+        super().__init__(theta_star, batch, step=2e-5 * np.hypot(sigma, np.abs(theta_star).min()))
+        self.sigma = sigma
+
+    def hints(self, radius: float) -> Array:
+        """Bring one coefficient to ±σ, where its weight θⱼ/S peaks, and err in the others."""
+        smallest = np.argsort(np.abs(self.theta_star))[:4]
+        axes = np.tile(np.eye(len(self.theta_star))[smallest], (2, 1))
+        targets = np.repeat([self.sigma, -self.sigma], len(smallest))
+        moves = np.clip(targets - axes @ self.theta_star, -0.7 * radius, 0.7 * radius)[:, None]
+        others = (1 - axes) * np.where(self.theta_star == 0, self.sigma, self.theta_star)
+        rest = others * np.sqrt(radius**2 - moves**2) / np.maximum(norm(others), 1e-300)[:, None]
+        return self.spread(np.concatenate([moves * axes - rest, moves * axes + rest]))
+
+
+class MissingSample(MissingSurface):
+    """The paper's (62) to (64), averaged over each data set."""
+
+    precision = 1e-7
+
+    def __init__(self, theta_star: Array, statistics: PatternStatistics) -> None:
+        super().__init__(theta_star, statistics.sigma, statistics.batch)
+        self.statistics = statistics
+        self.at_centre = self._posterior_slope(self.spread(np.zeros((1, len(theta_star)))))
+
+    def _posterior_slope(self, offsets: Array) -> Array:
+        """The part of ∇₁Qₙ(θ*|θ) that depends on θ."""
+        moment, gram = self.statistics.corrections(self.theta_star + offsets)
+        return (moment - gram @ self.theta_star) / self.sigma**2
+
+    @cached_property
+    def error(self) -> Array:
+        base = self.statistics.base
+        slope = (base[:, 0, 1:] - base[:, 1:, 1:] @ self.theta_star) / self.sigma**2
+        return np.asarray(slope + self.at_centre[:, 0])
+
+    def raw_gamma(self, offsets: Array) -> Array:
+        return self._posterior_slope(offsets) - self.at_centre
+
+    def curvature(self, offsets: Array) -> Array:
+        return self.statistics.expect(self.theta_star + offsets)[1] / self.sigma**2
+
+    def mixed(self, offsets: Array, new: Array, weights: Array) -> Array:
+        theta, target = self.theta_star + offsets, self.theta_star + new
+        return self.statistics.mixed(theta, target, weights) / self.sigma**2
