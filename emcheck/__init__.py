@@ -7,11 +7,64 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .claims.axes import among as among
+    from .claims.axes import depending as depending
+    from .claims.axes import directions as directions
+    from .claims.axes import integers as integers
+    from .claims.axes import reals as reals
+    from .claims.axes import vectors as vectors
+    from .claims.claim import Claim as Claim
+    from .claims.claim import Family as Family
+    from .claims.claim import about as about
+    from .claims.claim import always as always
+    from .claims.claim import family as family
+    from .claims.claim import sometimes as sometimes
+    from .claims.claim import up_to_constant as up_to_constant
+    from .claims.claim import with_probability as with_probability
+    from .claims.comparisons import Comparison as Comparison
+    from .claims.comparisons import all_of as all_of
+    from .claims.comparisons import at_most as at_most
+    from .claims.comparisons import below as below
+    from .claims.comparisons import close as close
+    from .claims.premises import require as require
+    from .engine.em import Trajectory as Trajectory
+    from .engine.em import run_em as run_em
+    from .engine.fixed_point import fixed_point as fixed_point
+    from .engine.setting import Setting as Setting
     from .errors import EmcheckError as EmcheckError
     from .errors import InputError as InputError
+    from .judge.check import check as check
+    from .models.missing_covariates import MissingCovariates as MissingCovariates
     from .models.protocol import Model as Model
+    from .models.symmetric import SymmetricMixture as SymmetricMixture
+    from .models.symmetric import SymmetricRegression as SymmetricRegression
+    from .models.two_normals import TwoNormals as TwoNormals
+    from .results import Result as Result
+    from .results import Verdict as Verdict
+    from .results import Witness as Witness
 
 _EXPORTS = {
+    "claims.axes": ["among", "depending", "directions", "integers", "reals", "vectors"],
+    "claims.claim": [
+        "Claim",
+        "Family",
+        "about",
+        "always",
+        "family",
+        "sometimes",
+        "up_to_constant",
+        "with_probability",
+    ],
+    "claims.comparisons": ["Comparison", "all_of", "at_most", "below", "close"],
+    "claims.premises": ["require"],
+    "engine.em": ["Trajectory", "run_em"],
+    "engine.fixed_point": ["fixed_point"],
+    "engine.setting": ["Setting"],
+    "judge.check": ["check"],
+    "models.missing_covariates": ["MissingCovariates"],
+    "models.symmetric": ["SymmetricMixture", "SymmetricRegression"],
+    "models.two_normals": ["TwoNormals"],
+    "results": ["Result", "Verdict", "Witness"],
     "errors": ["EmcheckError", "InputError"],
     "models.protocol": ["Model"],
 }

@@ -5,12 +5,20 @@ import sys
 import click
 
 from ..errors import EmcheckError, InputError
+from .list_claims import list_claims
+from .replay import replay
+from .verify import verify
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="emcheck")
 def emcheck() -> None:
     """Put the theory of the EM algorithm, your own bounds, EM code and fits to the test."""
+
+
+emcheck.add_command(verify)
+emcheck.add_command(list_claims)
+emcheck.add_command(replay)
 
 
 def main() -> None:

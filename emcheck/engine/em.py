@@ -54,7 +54,10 @@ def run_em(
         while taken < steps:
             path[taken + 1] = step(path[taken])
             taken += 1
-            if tolerance is not None and not (norm(path[taken] - path[taken - 1]) >= tolerance).any():
+            if (
+                tolerance is not None
+                and not (norm(path[taken] - path[taken - 1]) >= tolerance).any()
+            ):
                 break
         ends.append((rows, taken))
     longest = max(taken for _, taken in ends)

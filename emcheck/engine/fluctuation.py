@@ -65,7 +65,9 @@ class PointSet:
             gap = sample.curvature(offsets) - self.population.curvature(offsets[:1])
             gaps = np.linalg.eigvalsh(gap).reshape(len(gap), -1) / 2
         else:
-            gaps = nu_ratios(sample, offsets, new) - nu_ratios(self.population, offsets[:1], new[:1])
+            gaps = nu_ratios(sample, offsets, new) - nu_ratios(
+                self.population, offsets[:1], new[:1]
+            )
         return np.broadcast_to(np.abs(gaps).max(axis=1), sample.batch)
 
     def deviations(self, sample: Surface) -> Array:

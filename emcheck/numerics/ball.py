@@ -77,8 +77,7 @@ def ascend(
     for count, iterations in schedule:
         kept = best_of(value, count)
         state, value, slope, inverse, trust = (
-            part[kept]
-            for part in (state, value, slope, inverse, trust)
+            part[kept] for part in (state, value, slope, inverse, trust)
         )
         for _ in range(iterations):
             move = apply(inverse, slope)

@@ -85,7 +85,9 @@ class PatternStatistics:
             at = theta[tile]
             _, products, excess = self._residuals(groups, at)
             # Half of the term in θ_τ·θ_τᵀ rides with the cross term; the transpose adds the rest.
-            products[:, :, 1:] += (excess[:, :, None] * groups.hidden[:, None]) * (at[..., None] / 2)
+            products[:, :, 1:] += (excess[:, :, None] * groups.hidden[:, None]) * (
+                at[..., None] / 2
+            )
             cross = groups.total(products) * at[:, :, None]
             moment[tile] += cross[:, :, 0]
             gram[tile] += cross[:, :, 1:]
@@ -148,7 +150,9 @@ def _group(columns: Array, hidden: np.ndarray) -> Iterator[_Groups]:
                 moments[i, i:, cells] += np.add.reduceat(z[i] * z[i:], starts, axis=1).T
         lower = np.tril_indices(width, -1)
         moments[lower] = moments[lower[::-1]]
-        by_set = np.divide(np.moveaxis(moments.reshape(width, -1, batch, count), 2, 0), n, order="C")
+        by_set = np.divide(
+            np.moveaxis(moments.reshape(width, -1, batch, count), 2, 0), n, order="C"
+        )
         share = np.bincount(cell, minlength=batch * count).reshape(batch, 1, count) / n
         yield _Groups(patterns.T[None].copy(), share, by_set.reshape(batch, width, -1), pooled=True)
 

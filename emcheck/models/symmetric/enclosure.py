@@ -68,7 +68,9 @@ def _split(centres: Array, halves: Array) -> tuple[Array, Array]:
     """Halve each cell along the side that is longest in the ball, relative to its radius."""
     sides = halves.copy()
     sides[:, :-1] /= norm(centres[:, :-1])[:, None]
-    sides[:, -1] /= np.maximum(centres[:, -1] + halves[:, -1], 0.3 * (centres + halves)[:, -1].max())
+    sides[:, -1] /= np.maximum(
+        centres[:, -1] + halves[:, -1], 0.3 * (centres + halves)[:, -1].max()
+    )
     shift = np.where(np.arange(sides.shape[1]) == sides.argmax(axis=1)[:, None], halves / 2, 0.0)
     return np.concatenate([centres - shift, centres + shift]), np.tile(halves - shift, (2, 1))
 

@@ -1,18 +1,15 @@
 """Sampling, likelihood and EM steps for two normals."""
 
-import math
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import InputError
-from ...numerics.arrays import Array, Mask, dot, logistic_tail, tiles
+from ...numerics.arrays import Array, Mask, dot, logistic_tail
 from ..protocol import Model
 from ..quadratic import LOG_2PI
 from ..surface import Surface
-from ..surrogate import Surrogate
 from .surfaces import TwoNormalsPopulation, TwoNormalsSample
 
 
@@ -92,5 +89,3 @@ class TwoNormals(Model):
 
     def population(self, theta_star: Array) -> Surface:
         return TwoNormalsPopulation(self, theta_star)
-
-

@@ -1,17 +1,14 @@
 """Γ, V and ℰ for two normals, on data sets and on the population."""
 
-from abc import abstractmethod
 import math
-from dataclasses import dataclass
+from abc import abstractmethod
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...errors import InputError
-from ...numerics.arrays import Array, Mask, dot, logistic_tail, tiles
-from ..protocol import Model
-from ..quadratic import LOG_2PI
+from ...numerics.arrays import Array, dot, logistic_tail, tiles
 from ..surface import Surface
 from ..surrogate import Surrogate
 

@@ -1,0 +1,97 @@
+"""Comparisons that keep both of their sides."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import ClaimError
+
+Values = NDArray[np.float64]
+#: The relative rounding that `at_most` and `close` forgive by default.
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Part:
+    """``left relation right`` at every index, to within ``slack``. The arrays share one shape."""
+
+    relation: str
+    left: Values
+    right: Values
+    slack: Values
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The event that all of its parts hold."""
+
+    parts: tuple[Part, ...]
+
+    def __bool__(self) -> bool:
+        raise ClaimError(
+            "a comparison is not true or false by itself: return it, or join several with "
+            "ec.all_of(...) instead of `and`"
+        )
+
+
+def _numbers(side: Any) -> Values:
+    values = np.asarray(side)
+    if values.dtype.kind == "c" or side is None or values.dtype.kind in "SU":
+        raise ClaimError(f"the sides of a comparison must be real numbers, not {side!r:.60}")
+    return values.astype(float)
+
+
+def _compare(relation: str, left: Any, right: Any, rtol: float, atol: ArrayLike) -> Comparison:
+    first, second = _numbers(left), _numbers(right)
+    if first.shape != second.shape:
+        shapes = (first.shape, second.shape)
+        mismatch = ClaimError(f"the sides have shapes {shapes[0]} and {shapes[1]}, which differ")
+        try:
+            first, second = np.broadcast_arrays(first, second)
+        except ValueError:
+            raise mismatch from None
+        # (size, 1) against (size,) would silently compare every replicate with every other.
+        if first.shape not in shapes and len(shapes[0]) != len(shapes[1]):
+            raise mismatch
+    if not first.size:
+        raise ClaimError("the sides are empty, so the comparison could not fail")
+    smaller = np.minimum(np.abs(first), np.abs(second))
+    slack = np.asarray(rtol * np.where(smaller < np.inf, smaller, 0.0) + np.asarray(atol))
+    if slack.shape != first.shape:
+        raise ClaimError(f"atol has shape {np.shape(atol)}, but the sides have {first.shape}")
+    return Comparison((Part(relation, first, second, slack),))
+
+
+def at_most(
+    left: ArrayLike, right: ArrayLike, *, rtol: float = ROUNDING, atol: ArrayLike = 0.0
+) -> Comparison:
+    """``left ≤ right`` at every index, up to rounding. NaN is an error, never a pass."""
+    return _compare("≤", left, right, rtol, atol)
+
+
+def below(left: ArrayLike, right: ArrayLike) -> Comparison:
+    """``left < right`` at every index, strictly and with no tolerance."""
+    return _compare("<", left, right, 0.0, 0.0)
+
+
+def close(
+    left: ArrayLike, right: ArrayLike, *, rtol: float = ROUNDING, atol: ArrayLike = 0.0
+) -> Comparison:
+    """``|left − right| ≤ atol + rtol·min(|left|, |right|)`` at every index."""
+    return _compare("≈", left, right, rtol, atol)
+
+
+def all_of(*unnamed: Comparison, **named: Comparison) -> Comparison:
+    """The joint event. A witness says which of the ``named`` comparisons failed."""
+    parts: list[Part] = []
+    for name, comparison in [*(("", part) for part in unnamed), *named.items()]:
+        if not isinstance(comparison, Comparison):
+            raise ClaimError(f"all_of() joins comparisons, not {type(comparison).__name__}")
+        for part in comparison.parts:
+            parts.append(replace(part, name=", ".join(filter(None, [name, part.name]))))
+    if not parts:
+        raise ClaimError("all_of() of nothing could not fail")
+    return Comparison(tuple(parts))

@@ -1,0 +1,130 @@
+"""All of a claim's axes together: the space of its cases."""
+
+import copy
+import random
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from ..errors import ClaimError
+from .axes import Axis, Dependent, Source
+from .values import decode, encode
+
+#: Each axis's value, in its stored form.
+Case = dict[str, Any]
+
+
+class Strategy(Axis):
+    """A Hypothesis strategy as an axis. It has no corners and no rays."""
+
+    def __init__(self, strategy: Any) -> None:
+        self.strategy = strategy
+
+    def draw(self, source: Source) -> Any:
+        return source.example(self.strategy)
+
+    def corners(self) -> list[Any]:
+        return []
+
+    def realise(self, value: Any) -> Any:
+        return copy.deepcopy(value)
+
+    def to_json(self, value: Any) -> Any:
+        return encode(value)
+
+    def from_json(self, data: Any) -> Any:
+        return decode(data)
+
+    def describe(self) -> str:
+        return str(encode(self.strategy)["value"])
+
+
+def _as_axis(name: str, given: Any) -> Axis:
+    if isinstance(given, Axis):
+        return given
+    from hypothesis.strategies import SearchStrategy
+
+    if isinstance(given, SearchStrategy):
+        return Strategy(given)
+    raise ClaimError(
+        f"the axis {name} is {given!r}; give ec.integers, ec.reals, ec.among, ec.vectors, "
+        f"ec.directions, ec.depending or a Hypothesis strategy. For one value, ec.among({given!r})"
+    )
+
+
+class Space:
+    def __init__(self, axes: Mapping[str, Any]) -> None:
+        self.axes: dict[str, Axis | Dependent] = {}
+        for name, axis in axes.items():
+            if isinstance(axis, Dependent) and (late := set(axis.needs) - set(self.axes)):
+                raise ClaimError(
+                    f"the axis {name} depends on {min(late)}, which is not an axis before it"
+                )
+            self.axes[name] = axis if isinstance(axis, Dependent) else _as_axis(name, axis)
+
+    @property
+    def has_strategies(self) -> bool:
+        return any(isinstance(axis, Strategy) for axis in self.axes.values())
+
+    def _walk(
+        self, choose: Callable[[str, Axis], Any]
+    ) -> tuple[Case, dict[str, Any], dict[str, Axis]]:
+        """Choose each value in turn. Gives the case, its realised values, and the axes met."""
+        case: Case = {}
+        values: dict[str, Any] = {}
+        met: dict[str, Axis] = {}
+        for name, axis in self.axes.items():
+            met[name] = _as_axis(name, axis.given(values)) if isinstance(axis, Dependent) else axis
+            case[name] = choose(name, met[name])
+            values[name] = met[name].realise(case[name])
+        return case, values, met
+
+    def draw(self, source: Source) -> Case:
+        return self._walk(lambda _, axis: axis.refit(axis.draw(source)))[0]
+
+    def realise(self, case: Case) -> dict[str, Any]:
+        return self._walk(lambda name, _: case[name])[1]
+
+    def axes_at(self, case: Case) -> dict[str, Axis]:
+        return self._walk(lambda name, _: case[name])[2]
+
+    def moved(self, case: Case, changes: Case) -> Case:
+        """``case`` with some values changed, and those that depend on them brought into range."""
+        return self._walk(lambda name, axis: axis.refit(changes.get(name, case[name])))[0]
+
+    def to_json(self, case: Case) -> dict[str, Any]:
+        return {name: axis.to_json(case[name]) for name, axis in self.axes_at(case).items()}
+
+    def from_json(self, parameters: Mapping[str, Any]) -> Case:
+        return self._walk(lambda name, axis: axis.from_json(parameters[name]))[0]
+
+    def first_corner(self) -> Case:
+        """The simplest case. Every axis must have corners."""
+        return self._walk(lambda _, axis: axis.corners()[0])[0]
+
+    def corners(self, limit: int, rng: random.Random, filler: Case) -> list[Case]:
+        """Corners of the box: all of them, or the two extremes and a draw of ``limit`` in all.
+
+        A strategy has no corners, and keeps its value in ``filler``.
+        """
+
+        def corner(pick: Callable[[list[Any]], Any]) -> Case:
+            return self._walk(lambda name, axis: pick(axis.corners() or [filler[name]]))[0]
+
+        picks: list[Callable[[list[Any]], Any]] = [lambda ends: ends[0], lambda ends: ends[-1]]
+        found: dict[str, Case] = {}
+        for pick in picks + [rng.choice] * (12 * limit):
+            case = corner(pick)
+            found.setdefault(str(self.to_json(case)), case)
+            if len(found) >= limit:
+                break
+        return list(found.values())
+
+    def simpler(self, case: Case, name: str) -> Iterator[Case]:
+        for value in self.axes_at(case)[name].simpler(case[name]):
+            yield self.moved(case, {name: value})
+
+    def describe(self) -> dict[str, str]:
+        return {
+            name: axis.description if isinstance(axis, Dependent) else axis.describe()
+            for name, axis in self.axes.items()
+        }

@@ -1,0 +1,103 @@
+"""``up_to_constant``: measure the constant, or show that none serves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..claims.space import Case
+from ..results import Constant, Ray, Verdict
+from . import coverage
+from .inquiry import Inquiry, Observation
+from .rays import Estimate, estimate, ray_axes, request_at, walk
+from .rules import badness, delta_of, meets_premises, search_request
+from .shrink import shrink
+from .trial import CAP
+
+
+def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
+    if not ranked:
+        return Verdict.VACUOUS, "The premises held in no case."
+    base = ranked[0].case
+    walked: list[tuple[Ray, list[Estimate]]] = []
+    for axis in ray_axes(inquiry, base):
+        walked += walk(inquiry, ranked, axis)
+        inquiry.evidence["rays"] = tuple(ray for ray, _ in walked)
+    rays = [ray for ray, _ in walked]
+
+    growing = [(ray, points[-1]) for ray, points in walked if ray.trend == "grows"]
+    if growing:
+        return _judge_growth(inquiry, growing)
+
+    # Picking the largest of noisy estimates biases it, so the constant is measured afresh.
+    estimates = [point for _, points in walked for point in points]
+    worst = max(estimates, key=lambda point: point.value).case if estimates else base
+    found = _record_constant(inquiry, worst)
+    if np.isinf(found.low):
+        return _refute(inquiry, worst, "the shape is zero where the statistic is not")
+    if blocked := [ray.axis for ray in rays if ray.trend == "blocked"]:
+        return Verdict.INCONCLUSIVE, (
+            f"The premises leave under four points along {blocked[0]}, too few to see a trend."
+        )
+    _record_fresh_coverage(inquiry, found)
+    summary = f"The constant {found.value:.3g} serves at the worst case found"
+    summary += f" (interval {found.low:.3g} to {found.high:.3g})" * (found.low < found.high)
+    summary += ", and it grows along no ray." if rays else "."
+    if rising := [f"{r.axis} {r.direction}" for r in rays if r.trend in ("undecided", "slowing")]:
+        summary += f" It had not clearly levelled off along: {', '.join(rising)}."
+    return Verdict.SUPPORTED, summary
+
+
+def _record_constant(inquiry: Inquiry, case: Case) -> Estimate:
+    found = estimate(inquiry, case, inquiry.measure_one(request_at(inquiry, case, "constant")))
+    parameters = inquiry.trial.space.to_json(case)
+    inquiry.evidence["constant"] = Constant(parameters, found.value, found.low, found.high)
+    return found
+
+
+def _record_fresh_coverage(inquiry: Inquiry, found: Estimate) -> None:
+    """How often the upper end of the constant's interval serves on new data."""
+    if (delta := delta_of(inquiry.trial, found.case)) is not None:
+        tally = inquiry.measure_one(request_at(inquiry, found.case, "constant-coverage"))
+        tally = replace(tally, hits=int(np.count_nonzero(tally.ratios[:, 0] > found.high)))
+        inquiry.evidence["coverage"] = coverage.coverage_of(inquiry, found.case, tally, delta)
+
+
+def _judge_growth(inquiry: Inquiry, growing: list[tuple[Ray, Estimate]]) -> tuple[Verdict, str]:
+    trial = inquiry.trial
+    growth = "it grows like " + " and ".join(
+        f"{ray.axis}^{ray.slope:.2g}" if ray.slope is not None else f"1/0 along {ray.axis}"
+        for ray, _ in growing
+    )
+    furthest = max((end for _, end in growing), key=lambda end: end.value)
+    joint = trial.space.moved(furthest.case, {ray.axis: end.case[ray.axis] for ray, end in growing})
+    tally = inquiry.measure_one(replace(search_request(trial, joint, None), stage="joint"))
+    further = meets_premises(trial, tally) and badness(trial, joint, tally) > furthest.value
+    return _refute(inquiry, joint if further else furthest.case, growth)
+
+
+def _refute(inquiry: Inquiry, case: Case, reason: str) -> tuple[Verdict, str]:
+    """Refuted if even the cap fails at ``case``, and otherwise doubtful."""
+    trial = inquiry.trial
+    found = _record_constant(inquiry, case)
+    refuted = False
+    if found.high > CAP and delta_of(trial, case) is not None:
+        confirmed = coverage.confirm(inquiry, case, "confirm")
+        if refuted := confirmed is not None and confirmed.verdict == Verdict.REFUTED:
+            assert confirmed is not None
+            coverage.settle(inquiry, case, confirmed)
+    elif found.high > CAP:
+
+        def exceeds_cap(candidate: Case) -> bool:
+            tally = inquiry.measure_one(request_at(inquiry, candidate, "constant"))
+            if tally.hits:
+                inquiry.evidence["witness"] = inquiry.witness(candidate, tally, "constant")
+            return tally.hits > 0
+
+        if refuted := exceeds_cap(case):
+            shrink(inquiry, case, exceeds_cap, tries=2 * inquiry.effort.cases)
+    if refuted:
+        return Verdict.REFUTED, f"No constant up to {CAP:g} works, and {reason}."
+    return Verdict.DOUBTFUL, (
+        f"The constant reaches {found.value:.3g} and {reason}, but no witness passed {CAP:g}. "
+        "A wider range may settle it."
+    )

@@ -1,0 +1,159 @@
+"""``with_probability``: race the worst cases, then confirm one on fresh streams.
+
+The guarantee comes from `confirm` alone. It runs once for a verdict, on data that nothing else
+has seen, so no search can inflate its error.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import bdtrc
+
+from ..claims.space import Case
+from ..results import Coverage, Verdict, Witness
+from .calibration import CALIBRATION_ERROR, Precision
+from .inquiry import Inquiry, Observation, OutOfBudgetError
+from .rules import badness, delta_of, meets_premises, replicates_for
+from .shrink import shrink
+from .tally import Tally, combine
+from .trial import Request
+
+_LOOKS = 9
+#: The chance that one confirmation refutes a true claim.
+FALSE_REFUTATION = 1e-9
+_FALSE_SUPPORT = 1e-6
+#: A supported claim fails at most this many times δ, at the case that was confirmed.
+_INDIFFERENCE = 1.25
+# Calibration draws per unit of δ. More of them inflate the calibrated value less.
+_CALIBRATIONS = {"confirm": 300, "confirm-closely": 1500}
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    verdict: Verdict
+    coverage: Coverage
+    witness: Witness
+
+
+def coverage_of(inquiry: Inquiry, case: Case, tally: Tally, delta: float) -> Coverage:
+    from statsmodels.stats.proportion import proportion_confint
+
+    failures, trials = tally.hits, tally.replicates
+    # statsmodels' default method gives (0, 0) when nothing fails; "beta" is Clopper–Pearson.
+    fewest, _ = proportion_confint(failures, trials, 2 * FALSE_REFUTATION / _LOOKS, method="beta")
+    _, most = proportion_confint(failures, trials, 2 * _FALSE_SUPPORT / _LOOKS, method="beta")
+    return Coverage(
+        parameters=inquiry.trial.space.to_json(case),
+        successes=trials - failures,
+        trials=trials,
+        target=1 - delta,
+        low=1 - float(most),
+        high=1 - float(fewest),
+        p_value=float(bdtrc(failures - 1, trials, delta)) if failures else 1.0,
+        calibrated=tuple(float(x) for value in tally.calibrated for x in np.ravel(value)),
+    )
+
+
+def confirm(inquiry: Inquiry, case: Case, stage: str) -> Confirmation | None:
+    """Test coverage at one case, doubling the replicates until it is clear. None if excluded."""
+    delta = delta_of(inquiry.trial, case)
+    assert delta is not None
+    precision = Precision(_CALIBRATIONS[stage.removesuffix("-shrunk")], guaranteed=True)
+    total, verdict = Tally(), Verdict.INCONCLUSIVE
+    for look in range(_LOOKS):
+        more = max(total.replicates, replicates_for(inquiry.trial, case, 12))
+        request = Request(case, f"{stage}-{look}", more, stage, precision, total.calibrated)
+        total = combine([total, inquiry.measure_one(request)])
+        if not meets_premises(inquiry.trial, total):
+            return None
+        inquiry.evidence["coverage"] = coverage = coverage_of(inquiry, case, total, delta)
+        inquiry.evidence["false_alarm"] = FALSE_REFUTATION + CALIBRATION_ERROR * len(
+            coverage.calibrated
+        )
+        if 1 - coverage.high > delta:
+            verdict = Verdict.REFUTED
+        elif 1 - coverage.low <= _INDIFFERENCE * delta:
+            verdict = Verdict.INCONCLUSIVE if total.unresolved else Verdict.SUPPORTED
+        else:
+            continue
+        break
+    return Confirmation(verdict, coverage, inquiry.witness(case, total, stage))
+
+
+def settle(inquiry: Inquiry, case: Case, first: Confirmation) -> Confirmation:
+    """Shrink a refuted case while it stays clearly refuted, and record the witness."""
+    trial = inquiry.trial
+    excess = (1 - first.coverage.rate) / (1 - first.coverage.target)
+    threshold, per_delta = min(max((1 + excess) / 2, 1.35), 2.5), 24 if excess > 3 else 96
+
+    def still_fails(candidate: Case) -> bool:
+        replicates = replicates_for(trial, candidate, per_delta)
+        request = Request(candidate, "shrink", replicates, precision=Precision(per_delta))
+        failures = inquiry.measure_one(request).hits
+        return failures >= threshold * per_delta
+
+    best = first
+    smaller = shrink(inquiry, case, still_fails, tries=max(10, inquiry.effort.cases // 2))
+    if smaller is not case:
+        try:
+            second = confirm(inquiry, smaller, first.witness.stage + "-shrunk")
+        except OutOfBudgetError:
+            second = None
+        best = second if second and second.verdict == Verdict.REFUTED else first
+    inquiry.evidence.update(coverage=best.coverage, witness=best.witness)
+    return best
+
+
+def _race(inquiry: Inquiry, ranked: list[Observation]) -> list[Observation]:
+    """Halve the field of the worst cases, doubling their replicates, until one leads."""
+    trial, field = inquiry.trial, inquiry.effort.finalists
+    ranked, per_delta = list(ranked), 24
+    while field >= 2 and len(ranked) >= 2:
+        # Where nothing has failed, more replicates would only compare zeros.
+        if not any(seen.tally.hits for seen in ranked[:field]) and per_delta > 24:
+            break
+        requests = [
+            Request(seen.case, f"race-{field}", replicates_for(trial, seen.case, per_delta))
+            for seen in ranked[:field]
+        ]
+        requests = [replace(request, precision=Precision(per_delta)) for request in requests]
+        try:
+            tallies = inquiry.measure(requests)
+        except OutOfBudgetError:
+            break
+        raced = [
+            Observation(seen.case, combine([seen.tally, tally]))
+            for seen, tally in zip(ranked, tallies, strict=False)
+        ]
+        ranked[:field] = sorted(raced, key=lambda seen: -badness(trial, seen.case, seen.tally))
+        field, per_delta = field // 2, 2 * per_delta
+    return ranked
+
+
+def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
+    for seen in ranked if inquiry.search_cut_short else _race(inquiry, ranked):
+        suspect = badness(inquiry.trial, seen.case, seen.tally) > _INDIFFERENCE
+        found = confirm(inquiry, seen.case, "confirm-closely" if suspect else "confirm")
+        if found is None:
+            continue
+        if found.verdict == Verdict.REFUTED:
+            found = settle(inquiry, seen.case, found)
+        return found.verdict, _summarise(found, len(ranked))
+    inquiry.evidence.pop("coverage", None)
+    return Verdict.VACUOUS, "The premises held in no case that could be confirmed."
+
+
+def _summarise(found: Confirmation, cases: int) -> str:
+    coverage = found.coverage
+    observed = f"{1 - coverage.rate:.2%} of {coverage.trials:,} fresh draws"
+    allowed = f"{100 * (1 - coverage.target):.4g}%"
+    if found.verdict == Verdict.REFUTED:
+        summary = f"It failed on {observed}, where {allowed} is allowed."
+    elif found.verdict == Verdict.SUPPORTED:
+        summary = (
+            f"At the worst of {cases} case{'s' * (cases != 1)} it failed on {observed}, where "
+            f"{allowed} is allowed. A failure rate above {1 - coverage.low:.2%} is excluded there."
+        )
+    else:
+        summary = f"It failed on {observed}, which cannot be told from the {allowed} allowed."
+    return summary + " This concerns the calibrated values." * bool(coverage.calibrated)

@@ -1,0 +1,73 @@
+"""One claim on one model: the unit that gets a verdict."""
+
+import difflib
+import inspect
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from ..claims.claim import Claim, Family
+from ..claims.space import Space
+from ..errors import ClaimError
+from ..results import Kind
+
+#: Parameters that the judge supplies to a claim that asks for them.
+SUPPLIED = ("rng", "size", "calibrate", "setting", "model")
+
+
+@dataclass(frozen=True)
+class Job:
+    claim: Claim
+    family: Family | None = None
+
+    @property
+    def model(self) -> str | None:
+        return self.family.name if self.family else None
+
+    @property
+    def label(self) -> str:
+        return f"{self.claim.id}[{self.model}]" if self.model else self.claim.id
+
+    def space(self) -> Space:
+        """The family's axes and then the claim's. Raises `ClaimError` if they miss a parameter."""
+        claim, family = self.claim, self.family or Family("")
+        built_from = parameters_of(family.build) if family.build else {}
+        asked = parameters_of(claim.function)
+        # A family's axis that builds nothing is there to replace a claim's axis of that name.
+        axes = {name: axis for name, axis in family.axes.items() if name in {*built_from, *asked}}
+        axes |= {name: family.axes.get(name, axis) for name, axis in claim.axes.items()}
+        if taken := set(axes) & set(SUPPLIED):
+            raise ClaimError(f"an axis cannot be called {min(taken)}: the judge supplies that")
+        judged = {"delta"} if claim.kind in (Kind.WITH_PROBABILITY, Kind.UP_TO_CONSTANT) else set()
+        supplied = [name for name in SUPPLIED if name != "setting" or family.build]
+        for name, parameter in (built_from | asked).items():
+            if name not in [*axes, *supplied] and parameter.default is parameter.empty:
+                raise ClaimError(
+                    f"the parameter {name} has no axis" + _hint(name, [*axes, *supplied])
+                )
+        needed = {name for axis in axes.values() for name in getattr(axis, "needs", ())}
+        for name in claim.axes:
+            if name not in {*asked, *built_from, *judged, *needed}:
+                raise ClaimError(f"the axis {name} is not a parameter" + _hint(name, asked))
+        if claim.kind == Kind.WITH_PROBABILITY and "delta" not in axes:
+            raise ClaimError("with_probability needs an axis called delta, such as ec.among(0.05)")
+        return Space(axes)
+
+
+def parameters_of(function: Any) -> dict[str, inspect.Parameter]:
+    return dict(inspect.signature(function).parameters)
+
+
+def _hint(name: str, known: Iterable[str]) -> str:
+    matches = difflib.get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f"; is it a misspelling of {matches[0]}, or the other way round?" if matches else ""
+
+
+def jobs_of(claims: Iterable[Claim], profile: str) -> list[Job]:
+    """Each claim on each of its models that this profile runs."""
+    return [
+        Job(claim, family)
+        for claim in claims
+        for family in claim.models or [None]
+        if family is None or profile == "thorough" or not family.thorough_only
+    ]

@@ -1,0 +1,70 @@
+"""Run a stored witness again, on the streams that produced it."""
+
+import math
+from dataclasses import dataclass
+
+from ..claims.values import OpaqueValueError
+from ..errors import ClaimError, InputError
+from ..results import Coverage, Fault, Result, Verdict, Witness
+from .check import describe_fault, judge
+from .coverage import confirm
+from .inquiry import ClaimRaisedError, Inquiry
+from .job import Job
+from .options import Options
+from .runners import InlineRunner
+from .trial import Request, Trial
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What the witness does today."""
+
+    #: Whether it still leads to the stored verdict.
+    reproduces: bool
+    #: Whether its two sides are also the stored ones.
+    identical: bool
+    witness: Witness | None = None
+    coverage: Coverage | None = None
+    fault: Fault | None = None
+
+
+def replay(job: Job, stored: Result, options: Options) -> Replay:
+    if stored.witness is None:
+        raise InputError(f"{stored.label} is {stored.verdict}, and has no witness to replay")
+    try:
+        trial = Trial(job, options.seed)
+        case = trial.space.from_json(stored.witness.parameters)
+    except OpaqueValueError:
+        # JSON cannot hold this value of a strategy, but the same seed draws it again.
+        again = judge(job, options)
+        same = again.verdict == stored.verdict
+        return Replay(
+            same, again.witness == stored.witness, again.witness, again.coverage, again.fault
+        )
+    except (ClaimError, LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"the axes of {stored.label} have changed since this witness was stored: {error}"
+        ) from error
+
+    inquiry = Inquiry(trial, InlineRunner(trial), options)
+    stage, coverage = stored.witness.stage, None
+    try:
+        if stage.startswith("confirm"):
+            # An error in a confirmation is stored with the number of its look.
+            found = confirm(inquiry, case, stage.rstrip("0123456789").rstrip("-"))
+            hit = found is not None and found.verdict == Verdict.REFUTED
+            witness, coverage = (found.witness, found.coverage) if found else (None, None)
+        else:
+            tally = inquiry.measure_one(Request(case, stage, stored.witness.replicates))
+            hit, witness = tally.hits > 0, inquiry.witness(case, tally, stage)
+    except ClaimRaisedError as error:
+        fault = describe_fault(error.raised, job)
+        return Replay(stored.verdict == Verdict.ERROR, fault == stored.fault, fault=fault)
+    identical = witness is not None and all(
+        now is not None and then is not None and math.isclose(now, then, rel_tol=1e-9)
+        for now, then in [
+            (witness.left, stored.witness.left),
+            (witness.right, stored.witness.right),
+        ]
+    )
+    return Replay(hit and stored.verdict != Verdict.ERROR, identical, witness, coverage)

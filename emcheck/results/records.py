@@ -1,0 +1,217 @@
+"""What a check finds."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+FORMAT = 1
+
+
+class Verdict(StrEnum):
+    #: The search found no counterexample. This is evidence, not proof.
+    SUPPORTED = "supported"
+    #: A witness was confirmed, and replays.
+    REFUTED = "refuted"
+    #: The constant that the bound needs keeps growing, but no witness passed the cap.
+    DOUBTFUL = "doubtful"
+    #: The budget or the numerics ran out first.
+    INCONCLUSIVE = "inconclusive"
+    #: The premises almost never held.
+    VACUOUS = "vacuous"
+    #: The claim raised, gave NaN, or is malformed.
+    ERROR = "error"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Kind(StrEnum):
+    ALWAYS = "always"
+    SOMETIMES = "sometimes"
+    WITH_PROBABILITY = "with_probability"
+    UP_TO_CONSTANT = "up_to_constant"
+
+
+@dataclass(frozen=True)
+class Witness:
+    """A case, and the two sides of the comparison on its worst replicate."""
+
+    parameters: dict[str, Any]
+    left: float | None = None
+    right: float | None = None
+    #: What the claim asserts of the two sides: "≤", "<" or "≈".
+    relation: str = "≤"
+    #: Which part of an `all_of` this is, if it has a name.
+    part: str = ""
+    #: The stream and the number of replicates that reproduce the two sides.
+    stage: str = ""
+    replicates: int = 1
+    #: Whether the two sides satisfy the relation.
+    holds: bool = False
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How often the bound held on fresh data at one case."""
+
+    parameters: dict[str, Any]
+    successes: int
+    trials: int
+    #: 1 − δ.
+    target: float
+    #: Clopper–Pearson ends, at the error levels of the two stopping rules.
+    low: float
+    high: float
+    #: The chance of this many failures or more, were the coverage exactly the target.
+    p_value: float
+    #: What `calibrate` returned there, in order.
+    calibrated: tuple[float, ...] = ()
+
+    @property
+    def rate(self) -> float:
+        return self.successes / self.trials
+
+
+@dataclass(frozen=True)
+class Constant:
+    """The smallest constant that serves at the worst case found, with its interval."""
+
+    parameters: dict[str, Any]
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class RayPoint:
+    at: float
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Ray:
+    """The implied constant as one axis runs to an end of its range."""
+
+    axis: str
+    #: "up" or "down". The points are in that order.
+    direction: str
+    #: "grows", "flat", "slowing", "undecided", or "blocked" if premises left under four points.
+    trend: str
+    #: The constant goes like axis**slope over the last four points.
+    slope: float | None
+    #: The same exponent for the statistic alone.
+    statistic_slope: float | None
+    points: tuple[RayPoint, ...]
+
+
+@dataclass(frozen=True)
+class Premise:
+    """What one named premise excluded during the search."""
+
+    name: str
+    excluded_cases: int
+    excluded_replicates: int
+
+
+@dataclass(frozen=True)
+class Fault:
+    """Why a claim's verdict is ``error``."""
+
+    message: str
+    #: "file.py:line" in the claim's own code.
+    location: str
+    traceback: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """The verdict on one claim for one model, with its evidence. One seed gives one result."""
+
+    id: str
+    model: str | None
+    verdict: Verdict
+    expected: Verdict
+    #: The counterexample, the example that supports a ``sometimes``, or the case that raised.
+    witness: Witness | None
+    kind: Kind
+    #: The evidence in a sentence or two.
+    summary: str
+    statement: str = ""
+    title: str = ""
+    source: str = ""
+    uses: tuple[str, ...] = ()
+    corrected_by: str = ""
+    #: For a refuted statement: "result", "proof" or "none", and what that means in words.
+    impact: str = ""
+    consequence: str = ""
+    note: str = ""
+    ranges: dict[str, str] = field(default_factory=dict)
+    premises: tuple[Premise, ...] = ()
+    #: Cases searched, how many of them met the premises, and their replicates.
+    cases: int = 0
+    admitted: int = 0
+    searched_replicates: int = 0
+    #: Replicates drawn in every stage, calibration aside.
+    replicates: int = 0
+    #: The largest left/right in the search, where the right side was positive.
+    tightness: float | None = None
+    #: The searched case that came closest to failing.
+    closest: Witness | None = None
+    #: (left, right) on the worst replicate of each searched case, up to 200 of them.
+    points: tuple[tuple[float, float], ...] = ()
+    coverage: Coverage | None = None
+    constant: Constant | None = None
+    rays: tuple[Ray, ...] = ()
+    fault: Fault | None = None
+    #: The allowance for a simulated population, as a share of the sides compared.
+    simulation_error: float | None = None
+    #: A bound on the chance that sampling noise refutes this claim although it is true.
+    false_alarm: float = 0.0
+
+    @property
+    def as_expected(self) -> bool:
+        return self.verdict == self.expected
+
+    @property
+    def label(self) -> str:
+        return f"{self.id}[{self.model}]" if self.model else self.id
+
+    def __repr__(self) -> str:
+        from .text import describe
+
+        return describe(self)
+
+    def _repr_html_(self) -> str:
+        from .text import describe_as_html
+
+        return describe_as_html(self)
+
+
+@dataclass(frozen=True)
+class Run:
+    """The content of ``results.json``. Whatever varies between machines is outside `results`."""
+
+    seed: int
+    profile: str
+    #: Whether every planned check has finished.
+    complete: bool
+    results: tuple[Result, ...]
+    format: int = FORMAT
+    #: "catalogue" (all of it), "selection" (part of it), "claims" (a user's own) or "audit".
+    scope: str = "claims"
+    planned: int = 0
+    #: Where each claim id outside the catalogue came from, for `emcheck replay`.
+    origins: dict[str, str] = field(default_factory=dict)
+    #: By result label: a digest of the claim and its options, for ``--resume``, and the time taken.
+    fingerprints: dict[str, str] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
+    versions: dict[str, str] = field(default_factory=dict)
+    started: str = ""
+    #: What the report shows beside the verdicts, such as the data of the paper's figures.
+    exhibits: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def false_alarm(self) -> float:
+        return sum(result.false_alarm for result in self.results)

@@ -1,0 +1,1 @@
+"""A run of many checks: finding the claims, sharing out the work, and keeping the results."""

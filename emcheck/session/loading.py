@@ -1,0 +1,128 @@
+"""Find claims: in the catalogue, by id, or in a user's Python file."""
+
+import difflib
+import importlib
+import importlib.util
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from types import ModuleType
+
+import cloudpickle
+
+from ..claims.claim import Claim, claims_in
+from ..errors import EmcheckError, InputError
+
+
+@dataclass(frozen=True)
+class Selection:
+    claims: list[Claim]
+    #: See `Run.scope`.
+    scope: str
+    #: For each id outside the catalogue: its file, or a text that `claims_from` understands.
+    origins: dict[str, Path | str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        labels = Counter(
+            (claim.id, family.name if family else None)
+            for claim in self.claims
+            for family in claim.models or [None]
+        )
+        if repeated := [id for (id, _), count in labels.items() if count > 1]:
+            raise InputError(f"two claims have the id {repeated[0]!r}; rename one")
+
+
+def catalogue() -> list[Claim]:
+    claims: list[Claim] = importlib.import_module("emcheck.theorems").catalogue()
+    return claims
+
+
+def select(targets: Sequence[str]) -> Selection:
+    """The claims that ``emcheck verify`` was asked for. Ids pick among the files, if any."""
+    files = [Path(t) for t in targets if t.endswith(".py") or Path(t).is_file()]
+    ids = [target for target in targets if Path(target) not in files]
+    own = [(claim, file) for file in dict.fromkeys(files) for claim in load_file(file)]
+    own_claims = [claim for claim, _ in own]
+    picked = [claim for id in ids for claim in with_id(own_claims, id)]
+    foreign = [id for id in ids if not with_id(own_claims, id)]
+    known = catalogue() if foreign or not targets else []
+    for id in foreign:
+        if not with_id(known, id):
+            close = difflib.get_close_matches(id, [claim.id for claim in known + own_claims], n=1)
+            hint = f"did you mean {close[0]}?" if close else "`emcheck list` shows the catalogue"
+            raise InputError(f"there is no claim or file {id!r}; {hint}")
+    listed = [claim for id in foreign for claim in with_id(known, id)] if targets else known
+    claims = list(dict.fromkeys([*listed, *(picked or own_claims)]))
+    scope = "claims" if files else "catalogue" if len(claims) == len(known) else "selection"
+    return Selection(claims, scope, {claim.id: file for claim, file in own if claim in claims})
+
+
+def with_id(claims: Iterable[Claim], id: str) -> list[Claim]:
+    """The claim ``id`` and its ``id/part`` claims."""
+    return [claim for claim in claims if claim.id == id or claim.id.startswith(f"{id}/")]
+
+
+def claims_from(origin: str | None, folder: Path) -> list[Claim]:
+    """The claims at an origin that was stored in ``folder/results.json``."""
+    return catalogue() if origin is None else load_file(folder / origin)
+
+
+def load_file(path: Path) -> list[Claim]:
+    """Run a Python file as a module, and give the claims at its top level."""
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    location = path.resolve()
+    if str(location.parent) not in sys.path:
+        sys.path.append(str(location.parent))
+    module = ModuleType(_free_name(location))
+    module.__file__ = str(location)
+    loaded_before = set(sys.modules)
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, location, "exec"), vars(module))
+    except SyntaxError as error:
+        where = f"{Path(error.filename or path).name}:{error.lineno or 1}"
+        raise InputError(f"{where}: syntax error: {error.msg}") from error
+    except (Exception, SystemExit) as error:
+        lines = [
+            n for f, n in traceback.walk_tb(error.__traceback__) if f.f_globals is vars(module)
+        ]
+        kind = "" if isinstance(error, EmcheckError) else f"{type(error).__name__}: "
+        raise InputError(f"{path.name}:{lines[-1] if lines else 1}: {kind}{error}") from error
+    for name in {module.__name__, *sys.modules} - (loaded_before - {module.__name__}):
+        if is_local(sys.modules[name], location.parent):
+            cloudpickle.register_pickle_by_value(sys.modules[name])
+    claims = list(dict.fromkeys(c for value in vars(module).values() for c in claims_in(value)))
+    if not claims:
+        raise InputError(
+            f"{path} has no claims; decorate a function with @ec.always(...) or the like"
+        )
+    return claims
+
+
+def is_local(module: ModuleType, folder: Path) -> bool:
+    """Whether a module is the user's own code, imported from ``folder`` and not installed."""
+    file = getattr(module, "__file__", None)
+    if not isinstance(file, str) or not Path(file).is_relative_to(folder):
+        return False
+    top = Path(file).relative_to(folder).parts[0].removesuffix(".py")
+    package = module.__name__.partition(".")[0]
+    return package != "emcheck" and file.endswith(".py") and package.strip("_") == top.strip("_")
+
+
+def _free_name(location: Path) -> str:
+    """The file's own name, unless that would shadow a library."""
+    name = location.stem
+    while name.isidentifier():
+        known = sys.modules.get(name)
+        spec = None if known else importlib.util.find_spec(name)
+        home = getattr(known, "__file__", "built-in") if known else spec and spec.origin
+        if home in (None, str(location)):
+            break
+        name += "_"
+    return name
