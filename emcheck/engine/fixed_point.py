@@ -4,7 +4,6 @@ SQUAREM (Varadhan and Roland, 2008), guarded by the likelihood, does the travell
 mixing only supplies the last digits, because from afar it can land where EM would not.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -12,12 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import InputError
+from ..models.free import FreeModel, Sweep
 from ..models.protocol import Model
 from ..numerics.arrays import Array, norm
 from .jacobian import em_jacobian, spectral_radius
-
-#: One EM step from θ, and the mean log-likelihood at θ. Both carry a batch axis.
-Sweep = Callable[[Array], tuple[Array, Array]]
 
 # Lengths of an EM step relative to θ: where mixing starts, is good enough, and is rounding.
 _NEAR, _SETTLED, _ROUNDING = 1e-8, 1e-13, 2e-16
@@ -58,7 +55,7 @@ def fixed_point(
 ) -> FixedPoint:
     """Follow EM from ``start``, shape ``(p,)``, on one data set given without its batch axis.
 
-    ``sweep`` replaces the model's step and likelihood where one pass can compute both.
+    ``sweep`` replaces the model's step and likelihood, for a caller that has prepared the data.
     """
     data, start = np.asarray(data), np.atleast_1d(np.asarray(start, dtype=float))
     if start.ndim != 1 or not model.admits(start[None])[0]:
@@ -86,7 +83,9 @@ class _Point:
 
 class _Climb:
     def __init__(self, model: Model, batch: Array, start: Array, sweep: Sweep | None) -> None:
-        if sweep is None:
+        if sweep is None and isinstance(model, FreeModel):
+            sweep = model.sweeper(batch)
+        elif sweep is None:
             step = model.stepper(batch)
 
             def sweep(theta: Array) -> tuple[Array, Array]:

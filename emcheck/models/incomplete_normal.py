@@ -1,0 +1,238 @@
+"""A multivariate normal observed with some cells missing at random."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask, blocks, dot, solve
+from .covariances import Covariances, triangle, triangle_positions
+from .free import (
+    FreeModel,
+    Information,
+    Moments,
+    Parameters,
+    Sweep,
+    Units,
+    describe_covariance,
+    expected_log_normal,
+    flat_direction,
+)
+from .quadratic import LOG_2PI
+
+
+class _Gaps(NamedTuple):
+    """Rows that each miss k cells, sorted by which. Their algebra is k × k and runs together."""
+
+    values: Array  # (rows, d), NaN where missing
+    holes: NDArray[np.intp]  # each pattern's missing columns, (patterns, k)
+    counts: NDArray[np.intp]  # rows with each pattern
+
+
+class _Filled(NamedTuple):
+    offsets: Array  # E[x − μ | what was seen], (rows, d)
+    doubt: Array  # the covariance of each pattern's missing cells, (patterns, k, k)
+
+
+@dataclass(frozen=True)
+class IncompleteNormal(FreeModel):
+    """θ is the ``mean``, then the upper triangle of the ``covariance`` by rows.
+
+    A missing cell is NaN. The likelihood is that of the cells seen; ``missing`` is only the
+    chance with which `sample` hides each one.
+    """
+
+    dimensions: int
+    missing: float = 0.2
+
+    name = "incomplete-normal"
+
+    def __post_init__(self) -> None:
+        if self.dimensions < 1:
+            raise InputError(f"a normal needs at least one dimension, not {self.dimensions}")
+        if not 0 <= self.missing < 1:
+            raise InputError(f"the missing probability must be in [0, 1), not {self.missing:g}")
+
+    @cached_property
+    def form(self) -> Covariances:
+        return Covariances("tied", 1, self.dimensions)
+
+    @property
+    def size(self) -> int:
+        return self.dimensions + self.form.size
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {"mean": (self.dimensions,), "covariance": self.form.shape}
+
+    def pack(self, parameters: Mapping[str, Array]) -> Array:
+        covariance = self.form.pack(np.asarray(parameters["covariance"]))
+        return np.concatenate([parameters["mean"], covariance], axis=-1)
+
+    def unpack(self, theta: Array) -> Parameters:
+        d = self.dimensions
+        return {"mean": theta[..., :d], "covariance": self.form.unpack(theta[..., d:])}
+
+    def describe(self, name: str, index: tuple[int, ...], columns: Sequence[str]) -> str:
+        if name == "mean":
+            return f"mean of {columns[index[0]]}"
+        return describe_covariance(columns, *index)
+
+    def convert(self, parameters: Mapping[str, Array], units: Units) -> Parameters:
+        return {
+            "mean": units.shift + units.scale * parameters["mean"],
+            "covariance": parameters["covariance"] * np.outer(units.scale, units.scale),
+        }
+
+    def regression(self, theta: Array, response: int, units: Units) -> Parameters:
+        """The regression of one column on the others that θ implies, in the units of x."""
+        mean, covariance = self.unpack(theta).values()
+        others = np.delete(np.arange(self.dimensions), response)
+        moment = covariance[..., others, response]
+        slopes = solve(covariance[..., others[:, None], others], moment)
+        variance = covariance[..., response, response] - dot(slopes, moment)
+        slopes = slopes * (units.scale[response] / units.scale[others])
+        mean = units.shift + units.scale * mean
+        return {
+            "intercept": mean[..., response] - dot(slopes, mean[..., others]),
+            "slopes": slopes,
+            "variance": variance * units.scale[response] ** 2,
+        }
+
+    def admits(self, theta: Array) -> Mask:
+        if theta.shape[-1] != self.size:
+            raise InputError(f"θ has {theta.shape[-1]} entries where {self} needs {self.size}")
+        roots = self.form.roots(self.unpack(theta)["covariance"])
+        return np.asarray(super().admits(theta) & np.isfinite(roots).all(axis=(-2, -1)))
+
+    def degeneracy(self, theta: Array, columns: Sequence[str]) -> str | None:
+        mean, covariance = self.unpack(theta).values()
+        return flat_direction(mean, covariance, columns)
+
+    def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
+        mean, covariance = self.unpack(theta).values()
+        shape = (size, n, self.dimensions)
+        draws = mean + rng.standard_normal(shape) @ self.form.roots(covariance).T
+        return np.where(rng.random(shape) < self.missing, np.nan, draws)
+
+    def initial(self, rng: np.random.Generator, data: Array) -> Array:
+        """The observed means and variances, with random correlations."""
+        factors = rng.standard_normal((self.dimensions, self.dimensions + 2))
+        factors *= (np.nanstd(data, axis=0) / np.sqrt(dot(factors, factors)))[:, None]
+        return self.pack({"mean": np.nanmean(data, axis=0), "covariance": factors @ factors.T})
+
+    def e_step(self, theta: Array, data: Array) -> Moments:
+        return self._expect(theta, [_group(rows) for rows in data])[0]
+
+    def m_step(self, expectations: Moments) -> Array:
+        return self.pack(
+            {"mean": expectations.mean[:, 0], "covariance": expectations.scatter[:, 0]}
+        )
+
+    def q(self, theta: Array, expectations: Moments) -> Array:
+        mean, covariance = self.unpack(theta[:, None]).values()
+        return expected_log_normal(self.form, mean, covariance, expectations)[:, 0]
+
+    def sweeper(self, data: Array) -> Sweep:
+        grouped = [_group(rows) for rows in data]
+
+        def sweep(theta: Array) -> tuple[Array, Array]:
+            moments, height = self._expect(theta, grouped)
+            return self.m_step(moments), height
+
+        return sweep
+
+    def _expect(self, theta: Array, grouped: list[list[_Gaps]]) -> tuple[Moments, Array]:
+        batch, d = len(grouped), self.dimensions
+        means, covariances = self.unpack(np.broadcast_to(theta, (batch, self.size))).values()
+        whiteners, log_roots = self.form.whiten(covariances)
+        moments = Moments(np.ones((batch, 1)), np.empty((batch, 1, d)), np.empty((batch, 1, d, d)))
+        heights = np.empty(batch)
+        for i, groups in enumerate(grouped):
+            n, shift, scatter, deviance = 0, np.zeros(d), np.zeros((d, d)), 0.0
+            for gaps, (offsets, doubt) in _fill(groups, means[i], whiteners[i]):
+                rows, white = len(offsets), offsets @ whiteners[i].T
+                # det Σ = det Σ_seen · det Var(missing | seen).
+                with np.errstate(invalid="ignore"):
+                    deviance -= gaps.counts @ np.linalg.slogdet(doubt)[1]
+                deviance += np.vdot(white, white)
+                deviance += rows * (2 * log_roots[i] + (d - doubt.shape[-1]) * LOG_2PI)
+                # Merging centred pieces stays accurate however far the mean moves.
+                middle = offsets.mean(axis=0)
+                offsets -= middle
+                gap, n = middle - shift, n + rows
+                scatter += offsets.T @ offsets + np.outer(gap, gap) * (rows * (n - rows) / n)
+                shift += gap * (rows / n)
+                cells = gaps.holes[:, :, None] * d + gaps.holes[:, None, :]
+                weighted = doubt * gaps.counts[:, None, None]
+                scatter += np.bincount(cells.ravel(), weighted.ravel(), d * d).reshape(d, d)
+            moments.mean[i], moments.scatter[i] = means[i] + shift, scatter / n
+            heights[i] = -deviance / (2 * n)
+        return moments, heights
+
+    def information(self, theta: Array, data: Array) -> Information:
+        """With u = (1, L⁻¹(x − μ)) the scores are products uₐu_b, whose covariance is Isserlis's.
+
+        For posterior covariance C and mean m, and N = C/2 + mmᵀ, it is
+        C_ac·N_bd + C_ad·N_bc + N_ac·C_bd + N_ad·C_bc.
+        """
+        mean, covariance = self.unpack(theta).values()
+        whitener, d = self.form.whiten(covariance)[0], self.dimensions
+        rows, columns = triangle(d + 1)
+        products = np.zeros((len(rows), len(rows)))
+        padded = np.vstack([np.zeros(d), whitener])
+        for gaps, (offsets, doubt) in _fill(_group(data, len(rows)), mean, whitener):
+            if not doubt.size:
+                continue
+            lift = padded.T[gaps.holes]
+            spread = (lift.swapaxes(1, 2) @ doubt @ lift)[:, rows, columns]
+            white = offsets @ padded.T
+            white[:, 0] = 1.0
+            firsts = np.cumsum(gaps.counts) - gaps.counts
+            squares = np.add.reduceat(white[:, rows] * white[:, columns], firsts)
+            products += spread.T @ (squares + spread * gaps.counts[:, None] / 2)
+        products += products.T.copy()
+
+        a, b, at = rows[1:], columns[1:], triangle_positions(d + 1)
+        norms = np.where(a == b, np.sqrt(0.5), 1.0) / np.sqrt(len(data))
+        missing = np.empty((self.size, self.size))
+        for i in range(self.size):
+            pairings = products[at[a[i], a], at[b[i], b]] + products[at[a[i], b], at[b[i], a]]
+            missing[i] = pairings * norms * norms[i]
+        return Information(self.form.normal_frame(self.form.roots(covariance)), missing)
+
+
+def _group(data: Array, cells_each: int = 0) -> list[_Gaps]:
+    """Sort the rows into pieces of bounded size; ``cells_each`` is a caller's need per row."""
+    hidden = np.isnan(data)
+    lost = hidden.sum(axis=1)
+    order = np.lexsort([*np.packbits(hidden, axis=1).T, lost])
+    groups = []
+    for rows in np.split(order, np.flatnonzero(np.diff(lost[order])) + 1):
+        k = int(lost[rows[0]])
+        length = max(512, BLOCK_ELEMENTS // max(data.shape[1], k * k, cells_each))
+        for cut in blocks(len(rows), 1, length):
+            masks = hidden[rows[cut]]
+            firsts = np.flatnonzero(np.append(True, (masks[1:] != masks[:-1]).any(axis=1)))
+            holes = np.nonzero(masks[firsts])[1].reshape(len(firsts), k)
+            groups.append(_Gaps(data[rows[cut]], holes, np.diff(firsts, append=len(masks))))
+    return groups
+
+
+def _fill(groups: list[_Gaps], mean: Array, whitener: Array) -> Iterator[tuple[_Gaps, _Filled]]:
+    """Condition on what was seen. In terms of the precision only the missing block is inverted."""
+    precision = whitener.T @ whitener
+    for gaps in groups:
+        offsets = gaps.values - mean
+        doubt = np.asarray(np.linalg.inv(precision[gaps.holes[:, :, None], gaps.holes[:, None, :]]))
+        if doubt.size:
+            holes = np.repeat(gaps.holes, gaps.counts, axis=0)
+            cells = holes + len(mean) * np.arange(len(offsets))[:, None]
+            offsets.put(cells, 0.0)
+            pull = (offsets @ precision).take(cells)
+            offsets.put(cells, -dot(np.repeat(doubt, gaps.counts, axis=0), pull[:, None]))
+        yield gaps, _Filled(offsets, doubt)
