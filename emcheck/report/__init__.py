@@ -1,1 +1,1 @@
-"""Results as HTML."""
+"""Results as self-contained HTML. This package draws what it is given, and computes nothing."""
