@@ -27,6 +27,9 @@ if TYPE_CHECKING:
     from .claims.comparisons import below as below
     from .claims.comparisons import close as close
     from .claims.premises import require as require
+    from .diagnosis.api import diagnose as diagnose
+    from .diagnosis.api import diagnose_data as diagnose_data
+    from .diagnosis.result import Diagnosis as Diagnosis
     from .engine.em import Trajectory as Trajectory
     from .engine.em import run_em as run_em
     from .engine.fixed_point import fixed_point as fixed_point
@@ -34,14 +37,18 @@ if TYPE_CHECKING:
     from .errors import EmcheckError as EmcheckError
     from .errors import InputError as InputError
     from .judge.check import check as check
+    from .models.gaussian_mixture import GaussianMixture as GaussianMixture
+    from .models.incomplete_normal import IncompleteNormal as IncompleteNormal
     from .models.missing_covariates import MissingCovariates as MissingCovariates
     from .models.protocol import Model as Model
+    from .models.regression_mixture import RegressionMixture as RegressionMixture
     from .models.symmetric import SymmetricMixture as SymmetricMixture
     from .models.symmetric import SymmetricRegression as SymmetricRegression
     from .models.two_normals import TwoNormals as TwoNormals
     from .results import Result as Result
     from .results import Verdict as Verdict
     from .results import Witness as Witness
+    from .tables import read_table as read_table
 
 _EXPORTS = {
     "claims.axes": ["among", "depending", "directions", "integers", "reals", "vectors"],
@@ -57,6 +64,12 @@ _EXPORTS = {
     ],
     "claims.comparisons": ["Comparison", "all_of", "at_most", "below", "close"],
     "claims.premises": ["require"],
+    "diagnosis.api": ["diagnose", "diagnose_data"],
+    "diagnosis.result": ["Diagnosis"],
+    "models.gaussian_mixture": ["GaussianMixture"],
+    "models.incomplete_normal": ["IncompleteNormal"],
+    "models.regression_mixture": ["RegressionMixture"],
+    "tables": ["read_table"],
     "engine.em": ["Trajectory", "run_em"],
     "engine.fixed_point": ["fixed_point"],
     "engine.setting": ["Setting"],

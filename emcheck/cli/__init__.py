@@ -5,6 +5,7 @@ import sys
 import click
 
 from ..errors import EmcheckError, InputError
+from .diagnose import diagnose
 from .list_claims import list_claims
 from .replay import replay
 from .verify import verify
@@ -19,6 +20,7 @@ def emcheck() -> None:
 emcheck.add_command(verify)
 emcheck.add_command(list_claims)
 emcheck.add_command(replay)
+emcheck.add_command(diagnose)
 
 
 def main() -> None:

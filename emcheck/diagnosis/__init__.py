@@ -1,1 +1,1 @@
-"""Has a real fit converged, how fast, and how far off is it?"""
+"""From a fit to real data: whether it has converged, how fast EM moves there, how far off it is."""

@@ -120,10 +120,11 @@ class IncompleteNormal(FreeModel):
         return np.where(rng.random(shape) < self.missing, np.nan, draws)
 
     def initial(self, rng: np.random.Generator, data: Array) -> Array:
-        """The observed means and variances, with random correlations."""
+        """Standard margins, with random correlations."""
         factors = rng.standard_normal((self.dimensions, self.dimensions + 2))
-        factors *= (np.nanstd(data, axis=0) / np.sqrt(dot(factors, factors)))[:, None]
-        return self.pack({"mean": np.nanmean(data, axis=0), "covariance": factors @ factors.T})
+        factors /= np.sqrt(dot(factors, factors))[:, None]
+        covariance = 0.9 * factors @ factors.T + 0.1 * np.eye(self.dimensions)
+        return self.pack({"mean": np.zeros(self.dimensions), "covariance": covariance})
 
     def e_step(self, theta: Array, data: Array) -> Moments:
         return self._expect(theta, [_group(rows) for rows in data])[0]

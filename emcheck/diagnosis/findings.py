@@ -1,0 +1,225 @@
+"""From the measurements to a `Diagnosis`: the status, its words, and what to beware of."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ..models.free import Parameters
+from ..models.gaussian_mixture import GaussianMixture
+from ..numerics.arrays import Array
+from .fits import Fit
+from .limit import Limit, slow_direction
+from .path import Path
+from .picture import sketch
+from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Estimate, Mode, Status, steps_to
+from .search import Summit, Survey
+
+# Wald intervals are withheld past these limits; docs/diagnose.md has the coverage behind them.
+_WALD_RATE = 0.9
+_WALD_ROWS = 100
+_RIDGE_SHARE = 0.01
+_Z_95 = 1.959963984540054
+
+
+@dataclass(frozen=True)
+class Findings:
+    limit: Limit
+    path: Path
+    #: The user's fit and its θ. Without one, the fit is the limit itself.
+    fit: Fit
+    given: Array | None
+    survey: Survey
+    bootstrap: Bootstrap | None
+    seed: int
+
+    def diagnosis(self) -> Diagnosis:
+        limit, problem = self.limit, self.limit.problem
+        values = problem.quantities(limit.theta)
+        distance = steps = given_loglik = None
+        notes = [*problem.notes, *self.survey.notes]
+        if limit.failure is None:
+            distance = 0.0 if self.given is None else float(self.path.distances[0])
+            steps = steps_to(CLOSE_ENOUGH, self.path.distances, limit.rate) if distance else 0
+        if self.given is not None:
+            height = float(problem.sweep(self.given[None])[1][0])
+            given_loglik = problem.total_log_likelihood(height)
+        if given_loglik is not None and (doubt := self.fit.doubt(given_loglik / problem.n)):
+            notes.append(doubt)
+        status = limit.failure or (Status.STOPPED_EARLY if steps else Status.CONVERGED)
+
+        wald, against_wald = None, self._against_wald()
+        if limit.errors is not None and not against_wald:
+            wald = problem.by_name(values + _Z_95 * np.outer([-1, 1], limit.errors))
+        elif limit.errors is not None:
+            advice = "" if self.bootstrap else " The bootstrap gives intervals."
+            notes.append(f"Read the standard errors as a scale only: {against_wald}.{advice}")
+        modes = self._modes()
+        named = problem.by_name(values)
+        implied = {
+            name: named.pop(name) for name in list(named) if name not in problem.model.shapes
+        }
+        starts = {Status.CONVERGED: sum(mode.starts for mode in modes), **self.survey.failures}
+        drawable = not problem.degeneracy(limit.theta)
+        return Diagnosis(
+            status=status,
+            verdict=self._verdict(status, steps),
+            model=problem.model.name,
+            covariance_type=getattr(problem.model, "covariance_type", None),
+            rows=problem.n,
+            columns=problem.columns,
+            response=None if problem.response is None else problem.columns[problem.response],
+            seed=self.seed,
+            loglik=limit.loglik,
+            given_loglik=given_loglik,
+            rate=limit.rate,
+            distance=distance,
+            steps_remaining=steps,
+            steps_counted=steps == 0 or self.path.arrival is not None,
+            errors=self.path.distances,
+            slow_direction=slow_direction(limit),
+            parameters=named,
+            standard_errors=None if limit.errors is None else problem.by_name(limit.errors),
+            intervals=wald,
+            regression=implied or None,
+            estimates=tuple(self._estimates(values, wald)),
+            modes=modes,
+            starts={kind: count for kind, count in starts.items() if count},
+            bootstrap=self.bootstrap,
+            notes=(*notes, *self._warnings(modes)),
+            picture=sketch(problem, limit.theta, self.given) if drawable else None,
+            _rebuild=self._rebuild(),
+        )
+
+    def _rebuild(self) -> Callable[[], Any] | None:
+        limit, problem = self.limit, self.limit.problem
+        if not limit.is_fixed_point or limit.loglik is None:
+            return None
+        return partial(self.fit.rebuilt, problem.parameters(limit.theta), limit.loglik / problem.n)
+
+    def _verdict(self, status: Status, steps: int | None) -> str:
+        cause, arrival = self.limit.cause, self.path.arrival
+        if status is Status.COLLAPSED:
+            origin = (
+                "no start reached a maximum; from one" if self.given is None else "from this fit"
+            )
+            return (
+                f"Collapsed: {origin} EM heads for a degenerate solution. "
+                f"{_sentence(cause)} Ties, outliers, collinear columns or too many components "
+                "cause this."
+            )
+        if status is Status.SADDLE:
+            return (
+                "Saddle: EM comes to rest at a point that is not a maximum. "
+                f"{_sentence(cause)} Start it again from somewhere else."
+            )
+        if status is Status.UNDETERMINED:
+            return f"Undetermined: {cause}."
+        if self.given is None:
+            pace = f" Plain EM needs {_steps(arrival)} from the start that led here."
+            count = len(self.survey.summits)
+            which = "the only maximum found" if count == 1 else f"the best of {count} maxima found"
+            return f"Converged: this fit is EM's fixed point, and {which}.{pace if arrival else ''}"
+        offsets = np.abs(self.limit.offsets(self.given))
+        if status is Status.CONVERGED:
+            return (
+                f"Converged: every parameter is within {offsets.max():.2g} standard errors of "
+                "EM's fixed point, which is a local maximum."
+            )
+        worst = list(self.limit.problem.labels.values())[int(offsets.argmax())]
+        return (
+            f"Stopped early: the {worst} is {offsets.max():.3g} standard errors from EM's fixed "
+            f"point. Plain EM needs {'about ' * (arrival is None)}{_steps(steps)} to come within "
+            f"{CLOSE_ENOUGH}."
+        )
+
+    def _against_wald(self) -> str | None:
+        limit = self.limit
+        if limit.errors is None or limit.rate is None:
+            return None
+        if limit.rate >= _WALD_RATE:
+            return f"at a rate of {_WALD_RATE} or more, Wald intervals cover too seldom"
+        if self._fewest_rows() < _WALD_ROWS:
+            return (
+                f"with under {_WALD_ROWS} rows behind a variance, Wald intervals cover too seldom"
+            )
+        if self._ridge_share() > _RIDGE_SHARE:
+            return "reg_covar biases the variances"
+        return None
+
+    def _fewest_rows(self) -> float:
+        """The rows behind the smallest component, or the least observed column."""
+        problem = self.limit.problem
+        if (weights := problem.model.unpack(self.limit.theta).get("weights")) is not None:
+            return float(weights.min() * problem.n)
+        return float((~np.isnan(problem.data)).sum(axis=0).min())
+
+    def _ridge_share(self) -> float:
+        model = self.limit.problem.model
+        return model.ridge_share(self.limit.theta) if isinstance(model, GaussianMixture) else 0.0
+
+    def _warnings(self, modes: tuple[Mode, ...]) -> Iterator[str]:
+        limit, problem = self.limit, self.limit.problem
+        if modes and not modes[0].is_this_fit:
+            yield f"Another start reached a maximum with log-likelihood {modes[0].loglik:.3f}."
+        if limit.failure is not None:
+            return
+        if (share := self._ridge_share()) > _RIDGE_SHARE:
+            yield (
+                f"reg_covar makes up {share:.0%} of a component's variance in one direction, so "
+                "this is not the maximum-likelihood fit; rescale the columns or lower it."
+            )
+        mixture = getattr(problem.model, "components", 1) > 1
+        if mixture and (rows := self._fewest_rows()) < 2 * len(problem.columns) + 3:
+            yield f"One component rests on about {rows:.1f} rows, so this maximum may be spurious."
+        if self.bootstrap and self.bootstrap.failed:
+            outcome = "are left out" if self.bootstrap.intervals else "leave no sound interval"
+            yield (
+                f"{self.bootstrap.failed} of {self.bootstrap.replicates} bootstrap refits reached "
+                f"no maximum, and {outcome}."
+            )
+
+    def _modes(self) -> tuple[Mode, ...]:
+        limit, problem = self.limit, self.limit.problem
+        summits, own = list(self.survey.summits), None
+        if limit.failure is None:
+            twin = self.survey.find(problem, limit.theta)
+            own = Summit(limit, limit.theta, twin.starts if twin else 0)
+            summits = [own, *(summit for summit in summits if summit is not twin)]
+        summits.sort(key=lambda summit: -(summit.limit.loglik or 0.0))
+        return tuple(
+            Mode(
+                s.limit.loglik, s.limit.rate, s.starts, s is own, problem.parameters(s.limit.theta)
+            )
+            for s in summits
+        )
+
+    def _estimates(self, values: Array, wald: Parameters | None) -> Iterator[Estimate]:
+        problem, errors = self.limit.problem, self.limit.errors
+        given = None if self.given is None else problem.quantities(self.given)
+        offsets: dict[int, float] = {}
+        if self.given is not None and errors is not None:
+            offsets = dict(
+                zip(problem.labels, self.limit.offsets(self.given).tolist(), strict=True)
+            )
+        chosen = self.bootstrap.intervals if self.bootstrap else wald
+        ends = np.hstack([pair.reshape(2, -1) for pair in chosen.values()]) if chosen else None
+        for place, label in (problem.labels | problem.implied_labels).items():
+            yield Estimate(
+                label,
+                float(values[place]),
+                None if errors is None else float(errors[place]),
+                None if ends is None else (float(ends[0, place]), float(ends[1, place])),
+                None if given is None else float(given[place]),
+                offsets.get(place),
+            )
+
+
+def _sentence(clause: str | None) -> str:
+    return f"{clause[0].upper()}{clause[1:]}." if clause else ""
+
+
+def _steps(count: int | None) -> str:
+    return "1 step" if count == 1 else f"{count or 0:,} steps"

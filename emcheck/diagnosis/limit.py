@@ -1,0 +1,173 @@
+"""What kind of point EM ends at. Everything is judged there, never at the stopped fit."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..engine.fixed_point import Ending, FixedPoint
+from ..models.free import Information
+from ..models.gaussian_mixture import GaussianMixture
+from ..numerics.arrays import Array, blocks, norm
+from .problem import Problem
+from .result import Status
+
+#: A rate this near 1 cannot be told from a direction in which the likelihood is flat.
+_FLAT = 1e-6
+#: The fixed point itself must be known to within this many standard errors.
+_ACCURACY = 1e-3
+_DENSE_EIGENVALUES = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Limit:
+    """The end of EM. `failure` is None at a strict local maximum."""
+
+    problem: Problem
+    theta: Array
+    loglik: float | None
+    failure: Status | None = None
+    #: Why it is no maximum, as a clause.
+    cause: str | None = None
+    is_fixed_point: bool = True
+    rate: float | None = None
+    #: The change of θ that EM is slowest to correct or, at a saddle, amplifies.
+    slowest: Array | None = None
+    #: Changes of θ, as rows, that are uncorrelated and of one standard error each.
+    deviations: Array | None = None
+
+    @cached_property
+    def errors(self) -> Array | None:
+        """The standard error of each of the problem's quantities."""
+        return None if self.deviations is None else _spread(self, self.deviations)
+
+    def offsets(self, thetas: Array) -> Array:
+        """How many standard errors each labelled parameter of each row is from the limit."""
+        assert self.errors is not None
+        places = list(self.problem.labels)
+        changes = self.problem.changes(self.theta, thetas - self.theta)
+        return np.asarray(changes[..., places] / self.errors[places])
+
+    def distance(self, thetas: Array) -> Array:
+        return np.asarray(np.abs(self.offsets(thetas)).max(axis=-1))
+
+
+def examine(problem: Problem, found: FixedPoint) -> Limit:
+    loglik = problem.total_log_likelihood(found.log_likelihood)
+    limit = Limit(problem, found.theta, loglik)
+    if found.status is Ending.COLLAPSED:
+        cause = _collapse_ahead(problem, found.theta) or "the likelihood grows without bound"
+        return replace(limit, failure=Status.COLLAPSED, cause=cause, is_fixed_point=False)
+    if found.status is Ending.STEP_LIMIT:
+        cause = (
+            f"EM had not settled after {found.evaluations:,} accelerated steps, as happens with "
+            "more components than the data support; try fewer, or raise the limit (--max-steps)"
+        )
+        return replace(limit, failure=Status.UNDETERMINED, cause=cause, is_fixed_point=False)
+    if held := _held_collapse(problem, found.theta):
+        return replace(limit, failure=Status.COLLAPSED, cause=held)
+    try:
+        with np.errstate(all="ignore"):
+            return _curvature(limit, problem.model.information(found.theta, problem.data))
+    except np.linalg.LinAlgError:
+        cause = "the data of one component do not determine all of its parameters"
+        return replace(limit, failure=Status.UNDETERMINED, cause=cause)
+
+
+def _collapse_ahead(problem: Problem, theta: Array) -> str | None:
+    """A collapse gathers speed, so one that has begun is complete within a few steps."""
+    for _ in range(10):
+        if cause := problem.degeneracy(theta):
+            return cause
+        theta = problem.sweep(theta[None])[0][0]
+    return None
+
+
+def _held_collapse(problem: Problem, theta: Array) -> str | None:
+    """A collapse that is nevertheless a fixed point."""
+    model = problem.model
+    weights = model.unpack(theta).get("weights", np.ones(1))
+    if weights.min() * problem.n < 1e-3:
+        return f"component {weights.argmin() + 1} loses all its weight"
+    if isinstance(model, GaussianMixture) and model.ridge_share(theta) > 0.5:
+        bare = replace(problem, model=replace(model, reg_covar=0.0))
+        if cause := _collapse_ahead(bare, theta):
+            return f"{cause}, and only reg_covar keeps the likelihood finite"
+    return None
+
+
+def _curvature(limit: Limit, information: Information) -> Limit:
+    problem, frame = limit.problem, information.frame
+    if not np.isfinite(information.missing).all():
+        raise np.linalg.LinAlgError
+    fractions, axes = np.linalg.eigh(information.missing)
+    rate, slowest = max(0.0, float(fractions[-1])), axes[:, -1]
+    if information.jacobian is not None and rate > 1e-12:
+        rate, slowest = _leading(information.jacobian, slowest)
+    limit = replace(limit, rate=rate, slowest=frame @ slowest)
+
+    if rate > 1 + _FLAT:
+        cause = f"EM multiplies a small disturbance by {rate:.6g} at each step"
+        return replace(limit, failure=Status.SADDLE, cause=cause)
+    if max(rate, fractions[-1]) > 1 - _FLAT:
+        cause = (
+            "the likelihood is flat in one direction at EM's fixed point, so the data do not "
+            "determine the parameters, as when two components coincide"
+        )
+        return replace(limit, failure=Status.UNDETERMINED, cause=cause)
+
+    # A step that is short in θ can still be long for a component that is very narrow.
+    move = np.linalg.solve(frame, problem.sweep(limit.theta[None])[0][0] - limit.theta)
+    precision = problem.n * (1 - fractions)
+    if not norm(axes.T @ move / (1 - fractions) * np.sqrt(precision)) < _ACCURACY:
+        cause = "a variance is so near zero that rounding hides EM's fixed point"
+        return Limit(problem, limit.theta, limit.loglik, Status.UNDETERMINED, cause, False)
+    axes /= np.sqrt(precision)
+    return replace(limit, deviations=axes.T @ frame.T)
+
+
+def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
+    """The spectral radius of a matrix that is not symmetric, and its eigenvector."""
+    if len(jacobian) > _DENSE_EIGENVALUES:
+        from scipy.sparse.linalg import ArpackError, eigs
+
+        try:
+            values, vectors = eigs(jacobian, k=1, v0=guess, ncv=60, tol=1e-10)
+        except ArpackError:
+            values, vectors = np.linalg.eig(jacobian)
+    else:
+        values, vectors = np.linalg.eig(jacobian)
+    top = np.abs(values).argmax()
+    return float(abs(values[top])), vectors[:, top].real
+
+
+def _spread(limit: Limit, directions: Array) -> Array:
+    """The root sum of squares of each quantity's change along the directions."""
+    cuts = blocks(len(directions), directions.shape[1], budget=2**20)
+    pieces = [norm(limit.problem.changes(limit.theta, directions[cut]).T) for cut in cuts]
+    return norm(np.array(pieces).T)
+
+
+def slow_direction(limit: Limit) -> dict[str, float]:
+    """The main entries of the slowest direction, in standard errors, the largest being 1.
+
+    Where there are no standard errors, each entry is measured in standardised units.
+    """
+    problem = limit.problem
+    if limit.slowest is None or not limit.rate or limit.rate < 1e-9:
+        return {}
+    if limit.errors is None:
+        same = np.ones_like(problem.units.scale)
+        bare = replace(problem, units=replace(problem.units, shift=0 * same, scale=same))
+        loadings = bare.changes(limit.theta, limit.slowest)[list(problem.labels)]
+    else:
+        places = list(problem.labels)
+        loadings = problem.changes(limit.theta, limit.slowest)[places] / limit.errors[places]
+    # Rounding first lets the order of the labels, not noise, settle a tie such as two weights.
+    order = np.argsort(-np.round(np.abs(loadings) / np.abs(loadings).max(), 6), kind="stable")[:8]
+    words, loadings = list(problem.labels.values()), loadings / loadings[order[0]]
+    return {words[i]: float(loadings[i]) for i in order if abs(loadings[i]) >= 0.1}
+
+
+def same_point(first: Array, second: Array) -> bool:
+    return bool(np.allclose(first, second, rtol=1e-5, atol=1e-5))

@@ -1,0 +1,69 @@
+"""Plain EM's own way to its limit, which counts the steps and checks the accelerated answer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.fixed_point import Ending
+from ..numerics.arrays import Array
+from .limit import Limit, examine, same_point
+from .problem import Problem
+from .result import CLOSE_ENOUGH, Status
+
+
+@dataclass(frozen=True)
+class Path:
+    #: The distance from the limit at each step, the start first. Empty without standard errors.
+    distances: Array
+    last: Array
+
+    @property
+    def arrival(self) -> int | None:
+        """The first step that is close enough to the limit."""
+        inside = np.flatnonzero(self.distances < CLOSE_ENOUGH)
+        return int(inside[0]) if len(inside) else None
+
+
+def follow(limit: Limit, start: Array) -> Path:
+    """Run plain EM until it has arrived, stands still, collapses or has used its budget."""
+    problem = limit.problem
+    budget = problem.affordable_steps(1e9, 20, 5_000)
+    step = problem.model.stepper(problem.data[None])
+    measured = limit.errors is not None
+    distances, theta = list(limit.distance(start[None])) if measured else [], start
+    # Steps are measured a few at a time, which also carries the path a little past its arrival.
+    stride = int(np.clip(budget // 100, 1, 25))
+    for _ in range(budget // stride):
+        thetas = [theta]
+        for _ in range(stride):
+            thetas.append(step(thetas[-1][None])[0])
+        if problem.degeneracy(thetas[-1]):
+            theta = next(t for t in reversed(thetas) if t is theta or not problem.degeneracy(t))
+            break
+        theta = thetas[-1]
+        if measured:
+            distances.extend(limit.distance(np.array(thetas[1:])))
+        arrived = measured and min(distances[-stride - 1 :]) < CLOSE_ENOUGH
+        if arrived or np.abs(theta - thetas[-2]).max() < 1e-13:
+            break
+    return Path(np.array(distances), theta)
+
+
+def settle(problem: Problem, start: Array, max_steps: int) -> tuple[Limit, Path]:
+    """The limit of plain EM from ``start``.
+
+    Acceleration can jump into another basin. If plain EM is not seen to arrive, the search is
+    repeated from as far as plain EM got, and that answer stands.
+    """
+    found = problem.climb(start, max_steps)
+    limit = examine(problem, found)
+    # From a saddle, plain EM would follow nothing but rounding errors.
+    if limit.failure is Status.SADDLE or found.status is Ending.STEP_LIMIT:
+        return limit, Path(np.empty(0), start)
+    path = follow(limit, start)
+    if path.arrival is None:
+        again = problem.climb(path.last, max_steps)
+        if not same_point(again.theta, found.theta):
+            limit = examine(problem, again)
+            path = follow(limit, start) if limit.errors is not None else Path(np.empty(0), start)
+    return limit, path

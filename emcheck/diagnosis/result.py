@@ -1,0 +1,174 @@
+"""What a diagnosis finds."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from ..errors import EmcheckError, InputError
+from ..numerics.arrays import Array
+
+Parameters = dict[str, Array]
+
+#: A fit within this many standard errors of its fixed point has converged.
+CLOSE_ENOUGH = 0.1
+
+
+class Status(StrEnum):
+    CONVERGED = "converged"
+    STOPPED_EARLY = "stopped-early"
+    SADDLE = "saddle"
+    COLLAPSED = "collapsed"
+    UNDETERMINED = "undetermined"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Mode:
+    """A strict local maximum of the likelihood."""
+
+    loglik: float | None
+    rate: float | None
+    #: How many of the random starts ended here.
+    starts: int
+    #: Whether it is the fixed point that the diagnosis describes.
+    is_this_fit: bool
+    parameters: Parameters = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    """Refits to resampled rows. If over a fifth reach no maximum, there are no intervals."""
+
+    replicates: int
+    failed: int
+    rates: Array = field(repr=False)
+    rate_interval: tuple[float, float] | None
+    #: 95% percentile intervals; the first axis of each is (low, high).
+    intervals: Parameters | None = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One parameter, as a row of a table."""
+
+    label: str
+    value: float
+    standard_error: float | None
+    #: The bootstrap's if there is one, else Wald's where that can be trusted.
+    interval: tuple[float, float] | None
+    #: Its value in the given fit, and how many standard errors that is from `value`.
+    given: float | None
+    offset: float | None
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """The fit over the data, in at most two of its columns."""
+
+    x_label: str
+    y_label: str
+    caption: str
+    #: Rows (x, y, component), or for one column a histogram's (left, right, density).
+    marks: Array
+    is_histogram: bool
+    #: One curve ``(m, 2)`` for each component: at the fixed point, and at the given fit.
+    curves: list[Array]
+    given_curves: list[Array]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Diagnosis:
+    """Whether a fit has converged. Every figure is taken at the fixed point that EM leads to.
+
+    A figure that does not exist is None, never NaN. After a collapse or at the step limit,
+    `parameters` and `loglik` are those of the last valid point.
+    """
+
+    status: Status
+    #: The status and its cause in plain words.
+    verdict: str
+    model: str
+    covariance_type: str | None
+    rows: int
+    columns: tuple[str, ...]
+    response: str | None
+    seed: int
+    #: Totals over the rows, with all constants: at the fixed point, and at the given fit.
+    loglik: float | None
+    given_loglik: float | None
+    #: The factor by which one EM step shrinks the error near the fixed point.
+    rate: float | None
+    #: The worst distance of any parameter from the fixed point, in standard errors.
+    distance: float | None
+    #: Plain EM steps until `distance` is below 0.1, and whether each was run and counted.
+    steps_remaining: int | None
+    steps_counted: bool
+    #: Plain EM's `distance` at each step, from the given fit or else from the winning start.
+    errors: Array
+    slow_direction: dict[str, float]
+    parameters: Parameters
+    standard_errors: Parameters | None
+    #: 95% Wald intervals, first axis (low, high); None where they would not cover.
+    intervals: Parameters | None
+    #: ``intercept``, ``slopes`` and ``variance`` of the regression that a normal implies.
+    regression: Parameters | None
+    estimates: tuple[Estimate, ...]
+    modes: tuple[Mode, ...]
+    #: How many random starts ended in each way; ``converged`` means at any maximum.
+    starts: dict[Status, int]
+    bootstrap: Bootstrap | None
+    notes: tuple[str, ...]
+    picture: Picture | None
+    _rebuild: Callable[[], Any] | None
+
+    def polished(self) -> Any:
+        """A new fit at the fixed point: an estimator if one was given, else named parameters."""
+        if self._rebuild is None:
+            raise EmcheckError(f"there is no fixed point to return. {self.verdict}")
+        return self._rebuild()
+
+    def steps_to(self, distance: float) -> int | None:
+        """Steps along `errors` until the distance is below this; past their end, by the rate."""
+        if not distance > 0:
+            raise InputError(f"the distance must be positive, not {distance}")
+        return steps_to(distance, self.errors, self.rate)
+
+    def to_json(self) -> dict[str, Any]:
+        """Plain lists, numbers and strings, all finite."""
+        return {k: _plain(v) for k, v in vars(self).items() if k not in ("picture", "_rebuild")}
+
+    def __str__(self) -> str:
+        return "\n".join([self.verdict, *self.notes])
+
+    def __repr__(self) -> str:
+        names = ("status", "rate", "distance", "steps_remaining", "loglik")
+        return f"Diagnosis({', '.join(f'{name}={getattr(self, name)!r}' for name in names)})"
+
+
+def steps_to(distance: float, errors: Array, rate: float | None) -> int | None:
+    if not len(errors) or rate is None:
+        return None
+    if len(inside := np.flatnonzero(errors < distance)):
+        return int(inside[0])
+    more = math.log(distance / errors[-1]) / math.log(max(rate, 1e-300))
+    return len(errors) - 1 + max(1, math.ceil(more))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mode | Bootstrap | Estimate):
+        value = vars(value)
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value) if isinstance(value, Status) else value
