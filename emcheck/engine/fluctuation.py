@@ -35,20 +35,11 @@ def quantities_on(surface: Surface, offsets: Array, new: Array) -> Quantities:
 
 
 class PointSet:
-    """Points θ in B_r, each paired with a θ′ in B_R, and the population's values there.
+    """Offsets ``(points, p)`` of θ in B_r, each paired with a θ′ in B_R, and the population."""
 
-    The set holds the points that attain γ̄ and ν̄, so those are the same on it as on the ball.
-    """
-
-    def __init__(self, setting: Setting, scattered: int) -> None:
-        oracle, scatter = setting.oracle, scan_points(scattered, setting.p)
-        assert oracle.nu_bar.new is not None
-        extremes = [oracle.gamma_bar.at, oracle.nu_bar.at]
-        self.offsets = np.concatenate([*extremes, setting.radius * scatter])
-        self.new = np.concatenate([oracle.nu_bar.new, oracle.nu_bar.new, setting.reach * scatter])
-        self.new[2:] = np.roll(self.new[2:], 3, axis=0)
-        self.population = setting.population
-        self._gamma = self.population.gamma(self.offsets[None])
+    def __init__(self, population: Surface, offsets: Array, new: Array) -> None:
+        self.population, self.offsets, self.new = population, offsets, new
+        self._gamma = population.gamma(offsets[None])
 
     def quantities(self, sample: Surface) -> Quantities:
         return quantities_on(sample, sample.spread(self.offsets), sample.spread(self.new))
@@ -57,6 +48,11 @@ class PointSet:
         """max ‖Γₙ(θ) − EΓ(θ)‖/‖θ − θ*‖, the statistic of (A1)."""
         gaps = norm(sample.gamma(sample.spread(self.offsets)) - self._gamma)
         return np.asarray((gaps / np.maximum(norm(self.offsets), 1e-300)).max(axis=1))
+
+    def jacobian_deviation(self, sample: Surface) -> Array:
+        """The same ratio's limit at θ*, over every direction."""
+        gap = sample.gamma_jacobian - self.population.gamma_jacobian
+        return np.asarray(np.sqrt(np.linalg.eigvalsh(gap.swapaxes(1, 2) @ gap)[:, -1]))
 
     def nu_deviation(self, sample: Surface) -> Array:
         """max |Vₙ − EV|/‖θ′ − θ*‖², the statistic of (A2). If Q is quadratic, over all θ′."""
@@ -77,6 +73,11 @@ class PointSet:
 
 
 @lru_cache(maxsize=32)
-def point_set(setting: Setting, scattered: int = 6) -> PointSet:
-    """The setting's `PointSet`, built once."""
-    return PointSet(setting, scattered)
+def point_set(setting: Setting, scattered: int = 4) -> PointSet:
+    """A scatter, and the points that attain γ̄ and ν̄: those are then the same as on the ball."""
+    oracle, scatter = setting.oracle, scan_points(scattered, setting.p)
+    new = oracle.nu_bar.new
+    assert new is not None
+    offsets = np.concatenate([oracle.gamma_bar.at, oracle.nu_bar.at, setting.radius * scatter])
+    partners = np.concatenate([new, new, setting.reach * np.roll(scatter, 3, axis=0)])
+    return PointSet(setting.population, offsets, partners)

@@ -23,3 +23,9 @@ def differentiate(function: Callable[[Array], Array], points: Array, step: float
 def for_neighbours(companions: Array) -> Array:
     """Repeat per-point vectors so that they line up with the points that `differentiate` passes."""
     return np.repeat(companions, 2 * companions.shape[-1], axis=1)
+
+
+def hessian(function: Callable[[Array], Array], p: int, step: float) -> Array:
+    """The Hessian at zero of a ``function`` from offsets ``(1, k, p)`` to values ``(1, k)``."""
+    centre = np.zeros((1, 1, p))
+    return differentiate(lambda near: differentiate(function, near, step), centre, step)[0, 0]
