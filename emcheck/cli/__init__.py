@@ -8,6 +8,7 @@ from ..errors import EmcheckError, InputError
 from .diagnose import diagnose
 from .list_claims import list_claims
 from .replay import replay
+from .report import report
 from .verify import verify
 
 
@@ -19,6 +20,7 @@ def emcheck() -> None:
 
 emcheck.add_command(verify)
 emcheck.add_command(list_claims)
+emcheck.add_command(report)
 emcheck.add_command(replay)
 emcheck.add_command(diagnose)
 

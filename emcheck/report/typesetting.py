@@ -79,4 +79,4 @@ class Typesetter:
         return Markup(f'<svg viewBox="{box}" style="{style}">{"".join(marks)}</svg>')
 
     def _name(self, outline: str) -> str:
-        return self._names.setdefault(outline, f"g{len(self._names)}")
+        return self._names.setdefault(outline, f":{len(self._names)}")

@@ -1,10 +1,25 @@
 """The last step of a run: ``results.json`` and the report."""
 
+import importlib
+from dataclasses import replace
 from pathlib import Path
 
+from ..report.verification import write_report
 from ..results import Run, save_run
 from .workers import Workers
 
 
-def publish(run: Run, folder: Path, workers: Workers) -> None:
+def publish(run: Run, folder: Path, workers: Workers, *, interrupted: bool = False) -> None:
+    """Save the run and draw its report, with the paper's outline if it checked the catalogue.
+
+    The paper's figures take some seconds, which a run that was cut short does not wait for.
+    """
+    if run.scope in ("catalogue", "selection"):
+        paper = importlib.import_module("emcheck.theorems.exhibits")
+        ids = {result.id for result in run.results}
+        exhibits = {"outline": paper.outline(ids)}
+        if run.complete and not interrupted:
+            exhibits["figures"] = paper.figures(ids, run.seed, workers.executor)
+        run = replace(run, exhibits=exhibits)
     save_run(run, folder)
+    write_report(run, folder)

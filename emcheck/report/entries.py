@@ -1,0 +1,178 @@
+"""Results grouped as a reader meets them: sections of statements, each with parts and models."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from ..results import Result, Verdict
+from ..results.text import natural_order
+from .exhibits import Outline, Section
+
+NOT_RUN, NOT_CHECKABLE = "not-run", "not-checkable"
+#: A statement takes the first of these that any of its checks has.
+SEVERITY = (
+    Verdict.REFUTED,
+    Verdict.ERROR,
+    Verdict.DOUBTFUL,
+    Verdict.INCONCLUSIVE,
+    Verdict.VACUOUS,
+    Verdict.SUPPORTED,
+)
+SIGNS: dict[str, str] = {
+    Verdict.SUPPORTED: "✓",
+    Verdict.REFUTED: "✕",
+    Verdict.DOUBTFUL: "?",
+    Verdict.INCONCLUSIVE: "…",
+    Verdict.VACUOUS: "∅",
+    Verdict.ERROR: "!",
+    NOT_RUN: "–",
+    NOT_CHECKABLE: "–",
+}
+IMPACTS = ("result", "proof", "none", "")
+
+
+def anchor(id: str) -> str:
+    """A fragment for any id, different for different ids. The page's own start with a colon."""
+    return re.sub(r"[^A-Za-z0-9._/-]", lambda odd: f"~{ord(odd[0]):x}~", id) or "~"
+
+
+def statement_of(id: str) -> str:
+    return id.partition("/")[0] or id
+
+
+def distinct(texts: Iterable[str]) -> list[str]:
+    return [text for text in dict.fromkeys(texts) if text]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One statement, with the results of all its parts on all their models."""
+
+    id: str
+    name: str
+    results: tuple[Result, ...] = ()
+    #: Why it cannot be checked, if so.
+    obstacle: str = ""
+    ours: bool = False
+    #: Ids of its parts that this run has no result for.
+    missing: tuple[str, ...] = ()
+
+    @cached_property
+    def verdict(self) -> str:
+        found = {result.verdict for result in self.results}
+        absent = NOT_CHECKABLE if self.obstacle else NOT_RUN
+        return next((verdict.value for verdict in SEVERITY if verdict in found), absent)
+
+    @property
+    def present(self) -> bool:
+        return self.verdict != NOT_RUN
+
+    @property
+    def parts(self) -> list[list[Result]]:
+        ids = dict.fromkeys(result.id for result in self.results)
+        return [[result for result in self.results if result.id == id] for id in ids]
+
+    @property
+    def deciding(self) -> list[Result]:
+        """The results that give the statement its verdict."""
+        return [result for result in self.results if result.verdict == self.verdict]
+
+    @property
+    def title(self) -> str:
+        """The title of the whole, if it has one apart from those of its parts."""
+        own = distinct(result.title for result in self.results if result.id == self.id)
+        titles = own or distinct(result.title for result in self.results)
+        return titles[0] if len(titles) == 1 else ""
+
+    @property
+    def impact(self) -> str:
+        found = {result.impact for result in self.deciding + list(self.results) if result.impact}
+        return next((impact for impact in IMPACTS if impact in found), "")
+
+    @property
+    def consequences(self) -> list[str]:
+        deciding = distinct(result.consequence for result in self.deciding)
+        return deciding or distinct(result.consequence for result in self.results)
+
+    @property
+    def models(self) -> list[str]:
+        return distinct(result.model or "" for result in self.results)
+
+    @property
+    def as_expected(self) -> bool:
+        return all(result.as_expected for result in self.results)
+
+
+class Contents:
+    """The statements of one run, and how they depend on each other."""
+
+    def __init__(self, results: Iterable[Result], outline: Outline) -> None:
+        self.outline = outline
+        grouped = defaultdict(list)
+        for result in sorted(results, key=lambda each: (natural_order(each.id), each.model or "")):
+            grouped[statement_of(result.id)].append(result)
+        self._entries: dict[str, Entry] = {}
+        for id in [*grouped, *outline.unchecked]:
+            self._entries[id] = self._entry(id, grouped.get(id, []))
+        placed = {id for section in outline.sections for id in section.ids}
+        rest = Section(
+            "Other claims" * bool(placed), tuple(id for id in grouped if id not in placed)
+        )
+        listed = [
+            (section, [self._entries[id] for id in section.ids if id in self._entries])
+            for section in [*outline.sections, rest]
+        ]
+        self.sections = [(section, entries) for section, entries in listed if entries]
+        self.entries = [entry for _, entries in self.sections for entry in entries]
+        self._users = defaultdict(list)
+        for entry in self.entries:
+            for used in self.uses(entry):
+                self._users[used.id].append(entry)
+
+    def _entry(self, id: str, results: list[Result]) -> Entry:
+        outline, found = self.outline, {result.id for result in results}
+        parts = outline.parts.get(id, ())
+        places = {part: place for place, part in enumerate(parts)}
+        return Entry(
+            id,
+            outline.names.get(id, id),
+            tuple(sorted(results, key=lambda result: places.get(result.id, len(places)))),
+            outline.unchecked.get(id, ""),
+            id in outline.ours,
+            tuple(part for part in parts if part not in found),
+        )
+
+    def __getitem__(self, id: str) -> Entry:
+        """The statement that this id belongs to. One that is not in the run has no results."""
+        id = statement_of(id)
+        if id not in self._entries:
+            self._entries[id] = self._entry(id, [])
+        return self._entries[id]
+
+    def _others(self, entry: Entry, ids: Iterable[str]) -> list[Entry]:
+        return [self[id] for id in distinct(map(statement_of, ids)) if id != entry.id]
+
+    def uses(self, entry: Entry) -> list[Entry]:
+        return self._others(entry, (id for result in entry.results for id in result.uses))
+
+    def used_by(self, entry: Entry) -> list[Entry]:
+        return self._users[entry.id]
+
+    def corrections(self, entry: Entry) -> list[Entry]:
+        return self._others(entry, (result.corrected_by for result in entry.results))
+
+    def corrects(self, entry: Entry) -> list[Entry]:
+        return [other for other in self.entries if entry in self.corrections(other)]
+
+    def is_repaired(self, entry: Entry) -> bool:
+        corrections = self.corrections(entry)
+        return bool(corrections) and all(each.verdict == Verdict.SUPPORTED for each in corrections)
+
+    def refuted_premises(self, entry: Entry) -> list[Entry]:
+        """The refuted statements that its proof rests on, directly or through others."""
+        reached = [entry]
+        for current in reached:
+            reached += [used for used in self.uses(current) if used not in reached]
+        return [each for each in reached[1:] if each.verdict == Verdict.REFUTED]

@@ -1,0 +1,197 @@
+"""The evidence for one result: a plot that fits its kind, its figures in words, and a command."""
+
+import math
+import shlex
+
+from ..results import Coverage, Kind, Ray, Result, Run, Verdict, Witness
+from ..results.text import format_case, format_sides, format_value, replay_command
+from .plots import Axis, Plot, Rule, Series
+from .scales import drawable, number
+from .summary import counted
+
+KINDS = {
+    Kind.ALWAYS: "in every case",
+    Kind.SOMETIMES: "in some case",
+    Kind.WITH_PROBABILITY: "with probability at least 1 − δ",
+    Kind.UP_TO_CONSTANT: "up to a constant",
+}
+_RAY_COLOURS = ("blue", "green", "purple", "teal", "orange", "grey")
+_TRENDS = {"undecided": "not clearly level", "blocked": "cut short by a premise"}
+
+
+def plots_of(result: Result) -> list[Plot]:
+    if result.kind == Kind.WITH_PROBABILITY and result.coverage and result.coverage.trials:
+        return [_coverage_plot(result.coverage, result.verdict)]
+    if any(ray.points for ray in result.rays):
+        return [_rays_plot(result.rays)]
+    return [_sides_plot(result)] if result.points else []
+
+
+def _coverage_plot(coverage: Coverage, verdict: Verdict) -> Plot:
+    colour = "red" if verdict == Verdict.REFUTED else "blue"
+    low = min(coverage.low, coverage.target)
+    return Plot(
+        Axis("share of fresh draws on which it held", low=max(low - (1 - low) / 3, 0), high=1),
+        Axis(scale="hidden", low=-1, high=1),
+        (
+            Series(
+                (coverage.low, coverage.high), (0, 0), "interval", label="interval", colour=colour
+            ),
+            Series(
+                (coverage.rate,), (0,), "points", label="observed", colour=colour, style="solid"
+            ),
+        ),
+        (Rule(x=coverage.target, label=f"claimed, 1 − δ = {number(coverage.target, 6)}"),),
+        height=80,
+    )
+
+
+def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
+    series = []
+    axes = list(dict.fromkeys(ray.axis for ray in rays))
+    for ray in rays:
+        points = [point for point in ray.points if point.at > 0]
+        if not points:
+            continue
+        start, end = points[0].at, points[-1].at
+        x = tuple(max(point.at / start, start / point.at) for point in points)
+        value, low, high = zip(*((p.value, p.low, p.high) for p in points), strict=True)
+        grows = ray.trend == "grows"
+        colour = "red" if grows else _RAY_COLOURS[axes.index(ray.axis) % len(_RAY_COLOURS)]
+        trend = _TRENDS.get(ray.trend, ray.trend)
+        trend += f", exponent {number(ray.slope, 2)}" if grows and ray.slope is not None else ""
+        label = f"{ray.axis} from {number(start)} to {number(end)}: {trend}".replace("$", r"\$")
+        style = "dashed" * (ray.direction == "down")
+        series += [
+            Series(x, high, "band", base=low, colour=colour),
+            Series(x, value, label=label, colour=colour, style=style),
+            Series(x, value, "crosses" if grows else "points", colour=colour, style="thin"),
+        ]
+    values = [y for each in series for y in each.y if drawable(y, "log")]
+    # A level constant should look level, so the axis spans a factor of ten at least.
+    narrow = values and max(values) < 5 * min(values)
+    low, high = (max(values) / 6, max(values) * 2) if narrow else (None, None)
+    return Plot(
+        Axis("factor by which the parameter has moved", "log"),
+        Axis("constant needed, with its interval", "log" if values else "linear", low, high),
+        tuple(series),
+        height=190,
+    )
+
+
+def _sides_plot(result: Result) -> Plot:
+    left, right = zip(*result.points, strict=True)
+    series = [Series(right, left, "points", label="a case, at its worst", style="thin faint")]
+    marked = result.witness or result.closest
+    if marked and marked.left is not None and marked.right is not None:
+        label = "witness" if result.witness else "closest case"
+        colour = "red" if result.verdict == Verdict.REFUTED else "orange"
+        series.append(Series((marked.right,), (marked.left,), "ring", label=label, colour=colour))
+    values = [value for each in series for value in each.x + each.y if math.isfinite(value)]
+    sizes = [abs(value) for value in values if value]
+    wide = bool(sizes) and max(sizes) > 300 * min(sizes)
+    scale = "linear" if not wide else "log" if min(values) > 0 else "signed-log"
+    capped = result.kind == Kind.UP_TO_CONSTANT
+    return Plot(
+        Axis("right side" + ", with the largest constant tried" * capped, scale),
+        Axis("left side", scale),
+        tuple(series),
+        (Rule(label="equality"),),
+        height=200,
+    )
+
+
+def case_of(result: Result) -> tuple[str, dict[str, object]]:
+    """The one case most worth showing, and what to call it."""
+    if result.witness:
+        return "Raised at" if result.fault else "Witness", result.witness.parameters
+    if worst := result.constant or result.coverage:
+        return "Worst case", worst.parameters
+    return "Closest case", result.closest.parameters if result.closest else {}
+
+
+def parameter_rows(result: Result) -> list[tuple[str, str, str]]:
+    """Each parameter, the range searched, and its value in the case of `case_of`."""
+    _, case = case_of(result)
+    return [
+        (name, result.ranges.get(name, ""), format_value(case[name]) if name in case else "")
+        for name in {**result.ranges, **case}
+    ]
+
+
+def premise_rows(result: Result) -> list[tuple[str, str]]:
+    rows = []
+    for premise in result.premises:
+        share = premise.excluded_replicates / max(result.searched_replicates, 1)
+        excluded = f"excluded {premise.excluded_cases:,} of {counted(result.cases, 'case')}"
+        if premise.excluded_replicates and result.searched_replicates > result.cases:
+            excluded += f" and {number(100 * share, 2)}% of draws"
+        rows.append((premise.name, excluded))
+    return rows
+
+
+def _sides(witness: Witness, result: Result) -> str:
+    capped = ", the right side with the largest constant tried" * (
+        result.kind == Kind.UP_TO_CONSTANT
+    )
+    return sides + capped if (sides := format_sides(witness)) else ""
+
+
+def fact_rows(result: Result) -> list[tuple[str, str]]:
+    rows = []
+    if result.witness:
+        rows.append(
+            ("Worst draw" if result.coverage else "Both sides", _sides(result.witness, result))
+        )
+    elif result.closest and not (result.coverage or result.constant):
+        rows.append(("Both sides", _sides(result.closest, result)))
+    if constant := result.constant:
+        text = number(constant.value)
+        if constant.low < constant.high:
+            text += f", interval {number(constant.low)} to {number(constant.high)}"
+        if constant.parameters != case_of(result)[1]:
+            text += f", at {format_case(constant.parameters)}"
+        rows.append(("Constant needed", text))
+    if (coverage := result.coverage) and coverage.trials:
+        fitted = result.kind == Kind.UP_TO_CONSTANT and result.verdict == Verdict.SUPPORTED
+        text = (
+            f"{coverage.rate:.4f} ({coverage.successes:,} of {coverage.trials:,}), interval "
+            f"{coverage.low:.4f} to {coverage.high:.4f}, against {number(coverage.target, 6)}"
+        )
+        rows.append(("Coverage", text + ", with the upper end of that constant" * fitted))
+        rows.append(("Calibrated", ", ".join(map(number, coverage.calibrated))))
+    slopes = {
+        r.axis: r.statistic_slope
+        for r in result.rays
+        if r.statistic_slope is not None and r.direction == "up"
+    }
+    rows.append(
+        (
+            "Fitted exponents",
+            ", ".join(
+                f"{number(round(slope, 2) + 0.0, 2)} in {axis}" for axis, slope in slopes.items()
+            ),
+        )
+    )
+    if result.tightness is not None:
+        rows.append(("Tightness", f"left ÷ right reached {number(result.tightness)}"))
+    if result.cases:
+        searched = f"{counted(result.cases, 'case')}, {result.admitted:,} within the premises"
+        draws = f"; {counted(result.replicates, 'evaluation')} in all"
+        rows.append(("Search", searched + draws * (result.replicates > result.cases)))
+    if result.false_alarm:
+        rows.append(("False alarm", f"chance at most {number(result.false_alarm, 2)}"))
+    return [(heading, text) for heading, text in rows if text]
+
+
+def command_for(result: Result, run: Run) -> tuple[str, str]:
+    """A heading, and the command that reproduces the result from the report's own folder."""
+    if result.witness:
+        return "Replay the witness", replay_command(result, ".")
+    origin = run.origins.get(result.id)
+    if run.scope == "audit":
+        words = ["audit", (origin or "").removeprefix("audit:")]
+    else:
+        words = ["verify", *filter(None, [origin]), result.id]
+    words += ["--seed", str(run.seed), *["--profile", run.profile] * (run.profile != "default")]
+    return "Run the check again", shlex.join(["emcheck", *words, "--out", "rerun"])

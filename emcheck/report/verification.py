@@ -1,0 +1,56 @@
+"""The verification report: one run as one HTML file."""
+
+from pathlib import Path
+
+from ..files import write_atomically
+from ..results import Run, Verdict
+from . import evidence, summary
+from .entries import SIGNS, Contents, anchor, distinct
+from .exhibits import exhibits_of
+from .graph import NODE_HEIGHT, graph_of
+from .page import render_page
+
+REPORT_FILE = "index.html"
+#: Up to this many results, all the evidence is open from the start.
+_FEW = 6
+
+
+def render_report(run: Run) -> str:
+    exhibits = exhibits_of(run)
+    contents = Contents(run.results, exhibits.outline)
+    graphs = [(section, graph_of(entries, contents)) for section, entries in contents.sections]
+    settled = (Verdict.SUPPORTED, Verdict.REFUTED)
+    return render_page(
+        "verification.html",
+        run=run,
+        title=exhibits.outline.title or _own_title(run),
+        outline=exhibits.outline,
+        figures=exhibits.figures,
+        contents=contents,
+        graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
+        unsettled=[r for r in run.results if r.verdict not in settled or not r.as_expected],
+        models=sorted(distinct(result.model or "" for result in run.results)),
+        few=len(run.results) <= _FEW,
+        summary=summary,
+        evidence=evidence,
+        anchor=anchor,
+        signs=SIGNS,
+        node_height=NODE_HEIGHT,
+    )
+
+
+def write_report(run: Run, folder: Path) -> Path:
+    """Draw ``folder/index.html``, and give its path."""
+    write_atomically(folder / REPORT_FILE, render_report(run))
+    return folder / REPORT_FILE
+
+
+def _own_title(run: Run) -> str:
+    origins = distinct(run.origins.values())
+    if run.scope == "audit":
+        return "Audit of " + (
+            origins[0].removeprefix("audit:") if origins else "an EM implementation"
+        )
+    if run.scope == "claims" and 0 < len(origins) <= 3:
+        return "Claims in " + summary.listed(distinct(Path(origin).name for origin in origins))
+    return "Claims" if run.scope == "claims" else "The catalogue"

@@ -1,0 +1,143 @@
+"""The paper's title, its main theorems, and the order and names of its statements."""
+
+import re
+from collections.abc import Collection
+from typing import Any
+
+from .. import catalogue, claims_of
+
+_PAPER, _NOTE = "the paper", "the lecture note"
+_MAIN = {
+    "theorem-3.1": r"With infinite data, EM contracts towards the truth at the rate "
+    r"$\overline{\kappa} = \overline{\gamma}/\overline{\nu}$: "
+    r"$$\|\theta^t - \theta^*\| \le \overline{\kappa}^t \|\theta^0 - \theta^*\|.$$",
+    "theorem-3.2": r"On a sample it contracts at a random rate, down to a statistical floor: "
+    r"$$\|\Theta_n^t - \theta^*\| \le \overline{K}_n^t \|\Theta_n^0 - \theta^*\| + "
+    r"\overline{E}_n/(\overline{V}_n - \overline{\Gamma}_n).$$",
+    "theorem-3.3": r"Its limit is a consistent estimator. With probability at least $1 - \delta$, "
+    r"$$\|\tilde{\Theta}_n - \theta^*\| \le \varepsilon_s/(\nu_n - \gamma_n).$$",
+    "theorem-3.4": r"The random rate concentrates on the oracle rate as $n$ grows: "
+    r"$$|\overline{K}_n - \overline{\kappa}| \le "
+    r"2(\varepsilon_1 + \overline{\kappa}\varepsilon_2)/\overline{\nu}.$$",
+}
+_UNCHECKED = {
+    "lemma-d.2": "A supremum of a Borel function over a set of parameters is measurable. No "
+    "computation can tell a measurable function from one that is not, so this lemma is listed "
+    "and not checked."
+}
+# For each folder of the catalogue: a title, the source, its notation, and statements in order.
+# A statement of ours follows the one whose id it extends, and any other goes last in its folder.
+_SECTIONS = {
+    "general": (
+        "General theory",
+        _PAPER,
+        r"Sections 2 and 3. EM starts in the ball $B_r$ around the true parameter $\theta^*$, "
+        r"and each M-step stays in $B_R$. The population’s gradient and concavity constants "
+        r"$\overline{\gamma}$ and $\overline{\nu}$ have the sample counterparts "
+        r"$\overline{\Gamma}_n$ and $\overline{V}_n$, and $\overline{E}_n$ is the statistical "
+        r"error. The deviations $\varepsilon_1$, $\varepsilon_2$ and $\varepsilon_s$, which the "
+        r"paper assumes, are calibrated on separate data.",
+        """proposition-2.1 remark-2.1 equation-5 proposition-2.2 proposition-3.1 lemma-3.1
+        proposition-3.2 theorem-3.1 lemma-3.2 proposition-3.3 lemma-3.3 theorem-3.2 theorem-3.3
+        proposition-3.4 theorem-3.4 figure-1-spread figure-1-slopes faster-than-population""",
+    ),
+    "symmetric_mixture": (
+        "Symmetric mixture",
+        _PAPER,
+        r"Section 4.1 and Appendix A. $Y = Z\theta^* + W$, with a hidden sign $Z$ and noise "
+        r"$W \sim N(0, \sigma^2 I_p)$. The signal-to-noise ratio is "
+        r"$\eta = \|\theta^*\|/\sigma$.",
+        "formulas-4.1 lemma-4.1 corollary-4.1 lemma-4.2 lemma-4.3 corollary-4.2 lemma-a.1 "
+        "display-a.2",
+    ),
+    "symmetric_regression": (
+        "Symmetric regression",
+        _PAPER,
+        r"Section 4.2 and Appendix B. $Y = Z\langle X, \theta^*\rangle + W$, with a hidden sign "
+        r"$Z$ and $X \sim N(0, I_p)$. The relative radius is $\omega = r/\|\theta^*\|$.",
+        "formulas-4.2 q-function-4.2 lemma-4.4 corollary-4.3 lemma-4.5 lemma-4.6 lemma-4.7 "
+        "corollary-4.4 lemma-b.1 equation-75",
+    ),
+    "missing_covariates": (
+        "Missing covariates",
+        _PAPER,
+        r"Section 4.3 and Appendix C. $Y = \langle X, \theta^*\rangle + W$, and each covariate "
+        r"is missing with probability $\epsilon$. The subscripts $\tau$ and $s$ keep the missing "
+        r"and the observed coordinates.",
+        """formulas-4.3 q-function-4.3 lemma-4.8 lemma-4.9 remark-4.9 corollary-4.5 lemma-4.10
+        lemma-4.11 lemma-4.12 corollary-4.6 lemma-c.1 lemma-c.2 lemma-c.3 lemma-c.4 lemma-c.5
+        lemma-c.6 lemma-c.7""",
+    ),
+    "auxiliary": (
+        "Auxiliary results",
+        _PAPER,
+        "Appendices D and E.",
+        """lemma-d.1 equation-85 lemma-d.2 lemma-e.1 lemma-e.2 lemma-e.3 lemma-e.4 lemma-e.5
+        lemma-e.6 lemma-e.7 lemma-e.8""",
+    ),
+    "two_normals": (
+        "The lecture note",
+        _NOTE,
+        r"An unattributed lecture note, which is no part of the paper, introduces EM on a "
+        r"mixture of two normals with a known weight $\lambda$ and "
+        r"$\theta = (\mu_1, \mu_2, \sigma_1^2, \sigma_2^2)$.",
+        "note-labelled-fit note-jensen note-ascent note-nonconvex note-posterior note-q "
+        "note-convex-q note-collapse",
+    ),
+}
+_NAMES = {
+    "remark-2.1": "Remark on 2.1",
+    "remark-4.9": "Remark on 4.9",
+    "display-a.2": "Display in §A.2",
+    "faster-than-population": "Faster than the oracle",
+    "note-labelled-fit": "Note: labelled fit",
+    "note-jensen": "Note: Jensen’s bound",
+    "note-nonconvex": "Note: non-convexity",
+    "note-q": "Note: Q-function",
+    "note-convex-q": "Note: convex Q",
+}
+_OURS = re.compile(r".*-(sharp|corrected|attained)|note-collapse")
+
+
+def name_of(id: str) -> str:
+    """What a reader of the paper would call the statement: "Lemma C.1, corrected"."""
+    numbered = re.fullmatch(r"([a-z-]+?)-([a-z]\.[0-9]+|[0-9.]+)(?:-([a-z-]+))?", id)
+    if id in _NAMES or not numbered:
+        return _NAMES.get(id) or id.replace("note-", "note: ").replace("-", " ").capitalize()
+    kind, number, variant = numbered.groups()
+    form = {"equation": "({})", "formulas": "of §{}", "q-function": "of §{}"}.get(kind, "{}")
+    return f"{kind.capitalize()} {form.format(number.upper())}" + f", {variant}" * bool(variant)
+
+
+def _statement(id: str) -> str:
+    return id.partition("/")[0]
+
+
+def outline(checked: Collection[str]) -> dict[str, Any]:
+    """The outline of the whole catalogue, for a run that checked the claims with these ids."""
+    parts: dict[str, list[str]] = {}
+    for id in dict.fromkeys(claim.id for claim in catalogue()):
+        parts.setdefault(_statement(id), []).append(id)
+    orders = {topic: order.split() for topic, (*_, order) in _SECTIONS.items()}
+    placed = {id for order in orders.values() for id in order}
+    for topic, order in orders.items():
+        for id in dict.fromkeys(_statement(claim.id) for claim in claims_of(topic)):
+            if id not in placed:
+                stem = id.rpartition("-")[0]
+                order.insert(order.index(stem) + 1 if stem in order else len(order), id)
+                placed.add(id)
+    whole = all(id in checked for ids in parts.values() for id in ids)
+    return {
+        "title": "On the Convergence of the EM Algorithm: A Data-Adaptive Analysis",
+        "authors": "Chong Wu, Can Yang, Hongyu Zhao and Ji Zhu",
+        "citation": "arXiv:1611.00519v2",
+        "sections": [
+            {"title": title, "work": work, "introduction": introduction, "ids": orders[topic]}
+            for topic, (title, work, introduction, _) in _SECTIONS.items()
+        ],
+        "names": {id: name_of(id) for order in orders.values() for id in order},
+        "parts": {id: sorted(ids, key=lambda part: "/" in part) for id, ids in parts.items()},
+        "main": _MAIN,
+        "unchecked": _UNCHECKED if whole else {},
+        "ours": [id for id in parts if _OURS.fullmatch(id)],
+    }
