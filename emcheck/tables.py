@@ -22,7 +22,9 @@ from .numerics.arrays import BLOCK_ELEMENTS, Array
 MAX_CELLS = 100_000_000
 MAX_BYTES = 2 * 10**9
 _HEAD_ROWS = 200
+_PREAMBLE_ROWS = 30
 _INDEX_NAME = re.compile(r"unnamed: \d+|\.\.\.1|index|id|row|rownames|obs|no\.?|#", re.IGNORECASE)
+_YEAR = re.compile(r"(19|20)\d\d")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
 
 Row = tuple[int, list[str]]  # a line number and its cells
@@ -182,12 +184,21 @@ def _first_data_row(head: list[Row]) -> int:
             if not is_missing(cell):
                 votes[i] += 1 if looks_numeric(cell) else -1
     numeric = [i for i, vote in votes.items() if vote >= 0]
-    for position, (_, cells) in enumerate(head):
-        present = [cells[i] for i in numeric if i < len(cells) and not is_missing(cells[i])]
-        numbers = sum(map(looks_numeric, present))
+    kinds = [
+        [looks_numeric(cells[i]) for i in numeric if i < len(cells) and not is_missing(cells[i])]
+        for _, cells in head
+    ]
+    # A line such as "Rows, 150" above a gap and a header is a detail of the export, not data.
+    first = 0
+    for position in range(1, min(len(head) - 1, _PREAMBLE_ROWS)):
+        after_gap = head[position][0] > head[position - 1][0] + 1
+        wordy = len(kinds[position]) == len(numeric) and not any(kinds[position])
+        if after_gap and wordy and not any(all(kind) and kind for kind in kinds[:position]):
+            first = position
+    for position in range(first, len(head)):
         # Under a header, a row with some numbers is data, and its stray words will be reported.
         under_header = position > 0 and _extent(head[position - 1][1]) > max(numeric, default=0)
-        if numbers and (numbers == len(present) or under_header):
+        if any(kinds[position]) and (all(kinds[position]) or under_header):
             while position > 1 and all(map(is_missing, head[position - 1][1])):
                 position -= 1
             return position + _numbers_the_columns(head[position:])
@@ -201,17 +212,26 @@ def _numbers_the_columns(rows: list[Row]) -> bool:
     first = rows[0][1]
     indexed = not first[0]
     labels = first[indexed:]
-    if len(rows) < 2 or labels != [str(i) for i in range(len(labels))]:
-        return False
-    return indexed or all("." in cell for _, cells in rows[1:] for cell in cells if cell)
+    later = [cell for _, cells in rows[1:] for cell in cells if looks_numeric(cell)]
+    decimals = bool(later) and 2 * sum("." in cell or "," in cell for cell in later) > len(later)
+    if later and labels == [str(i) for i in range(len(labels))]:
+        return indexed or (decimals and (len(labels) > 1 or all("." in cell for cell in later)))
+    numbers = [cell.strip() for cell in first if looks_numeric(cell)]
+    if decimals and len(numbers) > 1 and all(_YEAR.fullmatch(cell) for cell in numbers):
+        raise InputError(f"line {rows[0][0]} could be a header or data; name columns with words")
+    return False
 
 
 def _header(above: list[Row], notes: list[str]) -> list[str]:
     line, cells = above[-1]
     if len(above) > 1:
         counts = [sum(bool(cell.strip()) for cell in row) for _, row in above[-2:]]
-        if above[-2][0] == line - 1 and counts[0] >= counts[1] and counts[0] > 1:
-            raise InputError(f"lines {line - 1} and {line} both look like a header; keep one")
+        # In a single column, a word and then a number with a stray word are header and data.
+        rivals = counts[0] > 1 or any(map(looks_numeric, " ".join(cells).split()))
+        if above[-2][0] == line - 1 and counts[0] >= counts[1] and rivals:
+            raise InputError(
+                f"lines {line - 1} and {line} both look like a header, since neither is all numbers"
+            )
         title = " ".join(above[0][1]).strip()[:40]
         notes.append(f"Skipped what stands above the header on line {line}, from {title!r} on.")
     return [" ".join(cell.split()) for cell in cells]

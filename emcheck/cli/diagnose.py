@@ -37,7 +37,7 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 @click.option("--starts", type=int, metavar="N", help="Random starts.  [default: 5 to 40, by size]")
 @click.option("--bootstrap", default=0, metavar="N", help="Resamples for intervals; try 200.")
 @click.option("--max-steps", type=int, metavar="N", help="Accelerated steps before giving up.")
-@click.option("--seed", default=0, show_default=True, metavar="N")
+@click.option("--seed", default=1, show_default=True, metavar="N")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 @click.option("--html", type=_PATH, help="Also write a page with charts.")
 def diagnose(

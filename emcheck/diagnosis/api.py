@@ -35,7 +35,7 @@ def diagnose(
     drop_incomplete: bool = False,
     starts: int = 0,
     bootstrap: int = 0,
-    seed: int = 0,
+    seed: int = 1,
     max_steps: int | None = None,
     progress: Progress | None = None,
 ) -> Diagnosis:
@@ -66,9 +66,7 @@ def diagnose(
         given = read_estimator(fit, X, drop_incomplete)
         if (model, components, covariance_type, reg_covar) != (None,) * 4:
             raise InputError("model, components, covariance_type and reg_covar are for a dict only")
-        if columns is None:
-            columns = getattr(fit, "feature_names_in_", None)
-        observations = Observations.of(X, columns, response)
+        observations = given.matched(Observations.of(X, columns, response), rename=columns is None)
     problem = Problem.pose(observations, given.specification, fitted=True)
     theta = problem.standardise(given.parameters)
     with np.errstate(all="ignore"):  # trouble ends in a named status, not in a warning
@@ -89,7 +87,7 @@ def diagnose_data(
     drop_incomplete: bool = False,
     starts: int | None = None,
     bootstrap: int = 0,
-    seed: int = 0,
+    seed: int = 1,
     max_steps: int | None = None,
     progress: Progress | None = None,
 ) -> Diagnosis:

@@ -103,7 +103,7 @@ class Findings:
         cause, arrival = self.limit.cause, self.path.arrival
         if status is Status.COLLAPSED:
             origin = (
-                "no start reached a maximum; from one" if self.given is None else "from this fit"
+                "no start reached a maximum; from one," if self.given is None else "from this fit"
             )
             return (
                 f"Collapsed: {origin} EM heads for a degenerate solution. "
@@ -172,7 +172,10 @@ class Findings:
                 "this is not the maximum-likelihood fit; rescale the columns or lower it."
             )
         mixture = getattr(problem.model, "components", 1) > 1
-        if mixture and (rows := self._fewest_rows()) < 2 * len(problem.columns) + 3:
+        # A covariance of its own, or a line, can fit as many rows as there are columns exactly.
+        own = getattr(problem.model, "covariance_type", "full") == "full"
+        enough = 2 * len(problem.columns) + 2 if own else 4
+        if mixture and (rows := self._fewest_rows()) < enough:
             yield f"One component rests on about {rows:.1f} rows, so this maximum may be spurious."
         if self.bootstrap and self.bootstrap.failed:
             outcome = "are left out" if self.bootstrap.intervals else "leave no sound interval"

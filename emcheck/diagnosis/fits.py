@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,6 +40,15 @@ class Fit:
         estimator.precisions_cholesky_ = factor
         estimator.converged_, estimator.lower_bound_ = True, mean_loglik
         return estimator
+
+    def matched(self, observations: Observations, rename: bool) -> Observations:
+        """The data, checked against the estimator's width, and under its names if it has any."""
+        fitted, given = np.shape(self.parameters["means"])[1], len(observations.columns)
+        if fitted != given:
+            raise InputError(f"the fit has {fitted} columns, and X has {given}")
+        if rename and hasattr(self.estimator, "feature_names_in_"):
+            return replace(observations, columns=tuple(self.estimator.feature_names_in_))
+        return observations
 
     def doubt(self, mean_loglik: float) -> str | None:
         """A note if the estimator's own record shows that it was fitted to other data."""

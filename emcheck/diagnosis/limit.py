@@ -56,8 +56,10 @@ def examine(problem: Problem, found: FixedPoint) -> Limit:
     loglik = problem.total_log_likelihood(found.log_likelihood)
     limit = Limit(problem, found.theta, loglik)
     if found.status is Ending.COLLAPSED:
-        cause = _collapse_ahead(problem, found.theta) or "the likelihood grows without bound"
-        return replace(limit, failure=Status.COLLAPSED, cause=cause, is_fixed_point=False)
+        brink, cause = _collapse_ahead(problem, found.theta)
+        loglik = problem.total_log_likelihood(problem.sweep(brink[None])[1][0])
+        cause = cause or "the likelihood grows without bound"
+        return Limit(problem, brink, loglik, Status.COLLAPSED, cause, is_fixed_point=False)
     if found.status is Ending.STEP_LIMIT:
         cause = (
             f"EM had not settled after {found.evaluations:,} accelerated steps, as happens with "
@@ -74,13 +76,17 @@ def examine(problem: Problem, found: FixedPoint) -> Limit:
         return replace(limit, failure=Status.UNDETERMINED, cause=cause)
 
 
-def _collapse_ahead(problem: Problem, theta: Array) -> str | None:
-    """A collapse gathers speed, so one that has begun is complete within a few steps."""
+def _collapse_ahead(problem: Problem, theta: Array) -> tuple[Array, str | None]:
+    """The last sound point of the next few steps, and what collapses after it, if anything.
+
+    A collapse gathers speed, so one that has begun is complete by then.
+    """
+    brink = theta
     for _ in range(10):
         if cause := problem.degeneracy(theta):
-            return cause
-        theta = problem.sweep(theta[None])[0][0]
-    return None
+            return brink, cause
+        brink, theta = theta, problem.sweep(theta[None])[0][0]
+    return brink, None
 
 
 def _held_collapse(problem: Problem, theta: Array) -> str | None:
@@ -91,7 +97,7 @@ def _held_collapse(problem: Problem, theta: Array) -> str | None:
         return f"component {weights.argmin() + 1} loses all its weight"
     if isinstance(model, GaussianMixture) and model.ridge_share(theta) > 0.5:
         bare = replace(problem, model=replace(model, reg_covar=0.0))
-        if cause := _collapse_ahead(bare, theta):
+        if cause := _collapse_ahead(bare, theta)[1]:
             return f"{cause}, and only reg_covar keeps the likelihood finite"
     return None
 

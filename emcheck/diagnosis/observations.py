@@ -79,7 +79,7 @@ class Observations:
         return replace(self, values=self.values[~unwanted]).noting(note)
 
     def without_empty_columns(self) -> "Observations":
-        empty = np.isnan(self.values).all(axis=0)
+        empty = np.asarray(np.isnan(self.values).all(axis=0))
         if not empty.any():
             return self
         names = listed(self.columns, np.flatnonzero(empty).tolist())
@@ -98,7 +98,7 @@ class Observations:
                 f"{self.columns[column]!r}; leave those rows out (--drop-incomplete) or use "
                 "incomplete-normal"
             )
-        return self.without_rows(missing.any(axis=1), "with a missing cell")
+        return self.without_rows(np.asarray(missing.any(axis=1)), "with a missing cell")
 
     def overlapping(self) -> "Observations":
         """For an incomplete normal, which must see every pair of columns together."""
@@ -111,7 +111,7 @@ class Observations:
                 f"{listed(self.columns, apart[0].tolist())} are never observed in the same row, "
                 "so their covariance cannot be estimated"
             )
-        return self.without_rows(~seen.any(axis=1), "with every cell missing")
+        return self.without_rows(~np.asarray(seen.any(axis=1)), "with every cell missing")
 
     def constant_columns(self) -> list[int]:
         spans = np.nanmax(self.values, axis=0) - np.nanmin(self.values, axis=0)
@@ -163,7 +163,7 @@ def _values(data: Any, name: str) -> Array:
     if isinstance(data, Table):
         return data.values
     if isinstance(data, np.ma.MaskedArray):
-        return np.asarray(data.astype(float).filled(np.nan))
+        return np.asarray(np.ma.filled(data.astype(float), np.nan))
     if hasattr(data, "iloc"):  # pandas, whose own NA numpy cannot convert
         frame = data.to_frame() if data.ndim == 1 else data
         if other := [column for column, kind in frame.dtypes.items() if kind.kind not in "biuf"]:

@@ -10,6 +10,8 @@ from .limit import Limit, examine, same_point
 from .problem import Problem
 from .result import CLOSE_ENOUGH, Status
 
+_MOST_STEPS = 5_000
+
 
 @dataclass(frozen=True)
 class Path:
@@ -27,7 +29,7 @@ class Path:
 def follow(limit: Limit, start: Array) -> Path:
     """Run plain EM until it has arrived, stands still, collapses or has used its budget."""
     problem = limit.problem
-    budget = problem.affordable_steps(1e9, 20, 5_000)
+    budget = problem.affordable_steps(1e9, 20, _MOST_STEPS)
     step = problem.model.stepper(problem.data[None])
     measured = limit.errors is not None
     distances, theta = list(limit.distance(start[None])) if measured else [], start

@@ -29,7 +29,7 @@ def diagnosis_text(found: Diagnosis) -> str:
     if found.notes:
         lines += ["", "Notes", *(line for note in found.notes for line in _wrapped(note, "- "))]
     for title, header, rows in grids(found):
-        shown = [[_printable(cell) for cell in row] for row in [header, *rows[:_TERMINAL_ROWS]]]
+        shown = [[printable(cell) for cell in row] for row in [header, *rows[:_TERMINAL_ROWS]]]
         first, *widths = (max(map(len, column)) for column in zip(*shown, strict=True))
         lines += ["", title]
         for label, *cells in shown:
@@ -130,11 +130,11 @@ def _significant(value: float, digits: int) -> str:
     return f"{value:#.{digits}g}".removesuffix(".").replace(".e", "e")
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """A column's name must not move the cursor or colour the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _wrapped(text: str, lead: str = "") -> list[str]:
     wrapper = textwrap.TextWrapper(_WIDTH, lead, " " * len(lead), break_on_hyphens=False)
-    return wrapper.wrap(_printable(text))
+    return wrapper.wrap(printable(text))

@@ -1,0 +1,139 @@
+"""Tables as people save them give the clean result, or a message that names the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from openpyxl import Workbook
+
+from emcheck import InputError, tables
+from emcheck.tables import read_table
+
+CLEAN = [[1.5, 20], [2.25, np.nan], [-3, 40.5]]
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read_text(text, columns=None, name="table.csv"):
+        path = tmp_path / name
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_table(path, columns)
+
+    return read_text
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("a,b\n1.5,20\n2.25,\n-3,40.5\n", None),
+        ("\ufeffa,b\r\n1.5,20\r\n2.25,NA\r\n-3,40.5", None),
+        ("a,b\r1.5,2e1\r2.25,#N/A\r−3,40.5\r\r\r", None),
+        ("a;b\n1,5;20\n2,25;\n-3;40,5\n;\n", None),
+        ("a\tb\n1.5\t20\n2.25\t\n-3\t40.5\n", None),
+        ('"a","b"\n"1,5","20"\n"2,25",""\n"-3","40,5"\n', None),
+        ("a , b ,\n1.5, 20,\n2.25, NA ,\n-3, 40.5,\n", None),
+        ("a,b\n1.5,20\n\n,\n2.25,\n-3,40.5\n", "2 empty rows"),
+        ("Trial 7; draft\na,b\n1.5,20\n2.25,\n-3,40.5\n", "above the header on line 2"),
+        ("Results,\n\na,b\n1.5,20\n2.25,\n-3,40.5\n", "'Results'"),
+        ("Exported,today\nRows,3\n\na,b\n1.5,20\n2.25,\n-3,40.5\n", "above the header on line 4"),
+        ("sep=;\na;b\n1.5;20\n2.25;\n-3;40.5\n", "above the header"),
+        (",a,b\n0,1.5,20\n7,2.25,\n2,-3,40.5\n", "index column"),
+        ("id,a,b\n1,1.5,20\n2,2.25,\n3,-3,40.5\n", "index column 'id'"),
+        ('a,who,b\n1.5,"x, y",20\n2.25,7,\n-3,z,40.5\n', "text column 'who'"),
+        ("on,a,b\n01.02.2024,1.5,20\n02.02.2024,2.25,\n03.02.2024,-3,40.5\n", "text column 'on'"),
+        ("on,a,b\n2020_1,1.5,20\n2020_2,2.25,\n2020_3,-3,40.5\n", "text column 'on'"),
+    ],
+)
+def test_ordinary_forms_give_the_clean_table(read, text, note):
+    table = read(text)
+    assert table.columns == ("a", "b")
+    np.testing.assert_array_equal(table.values, CLEAN)
+    assert note in " ".join(table.notes) if note else not table.notes
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ("a,b\n", "no rows of numbers"),
+        ("a b\n1.5 2.5\n3.5 4.5\n", "separated by commas"),
+        ("a,b\n1,2\n3,about 4\n5,6\n", "'about 4' on line 3, column 'b'"),
+        ("a,b\n1,about 2\n3,4\n5,6\n", "'about 2' on line 2"),
+        ("a\nabout 1.5\n3\n5\n", "lines 1 and 2"),
+        ("a,b\n1,#DIV/0!\n3,4\n5,6\n", "#DIV/0!"),
+        ("a,b\n1,2\n3,-inf\n", "line 3, column 'b', is infinite"),
+        ("a,b\n1,2%\n3,4%\n", "'2%' on line 2"),
+        ('a,b\n1,"1,234.5"\n3,"2,000.1"\n', "thousands separators"),
+        ('a,b\n1,"1,234"\n3,500\n', "decimals or thousands"),
+        ("a;b\n1,5;1.234\n2,5;500\n", "both with a comma"),
+        ("a\n1,5\n2,5\n", "line 2 has 2 cells where 1"),
+        ("a,b\n1,2\n3,4\n5\n", "line 4 has only 1 of 2"),
+        ("a,b\ncm,kg\n1,2\n3,4\n", "both look like a header"),
+        ("a,a\n1,2\n3,4\n", "more than one column is named 'a'"),
+        ("who,b\nx,2\ny,4\nTotal,6\n", "line 4 is a summary"),
+        ("größe,b\n1,2\n".encode("cp1252"), "not UTF-8"),
+        ("a,b\n1,2\n".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_anything_doubtful_is_refused_with_its_cause(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text)
+
+
+def test_a_file_of_bare_numbers_keeps_its_first_row(read):
+    table = read("1.5,20\n2.25,\n-3,40.5\n")
+    assert (table.has_header, table.columns) == (False, ("column 1", "column 2"))
+    np.testing.assert_array_equal(table.values, CLEAN)
+
+
+@pytest.mark.parametrize("index", [True, False])
+def test_the_numbers_that_pandas_puts_above_unnamed_columns_are_a_header(read, index):
+    table = read(pd.DataFrame(CLEAN).to_csv(index=index))
+    assert table.columns == ("0", "1")
+    np.testing.assert_array_equal(table.values, CLEAN)
+
+
+def test_a_first_row_of_missing_cells_is_data(read):
+    np.testing.assert_array_equal(read("a,b\nNA,NA\n1,2\n3,4\n").values[:, 0], [np.nan, 1, 3])
+
+
+def test_a_row_of_years_above_numbers_is_not_taken_for_data_in_silence(read):
+    with pytest.raises(InputError, match="line 1 could be a header or data"):
+        read("country,2019,2020\nx,1.5,2.5\ny,3.5,4.5\nz,1.5,0.5\n")
+
+
+def test_floats_round_trip_across_chunks(read):
+    rng = np.random.default_rng(0)
+    values = rng.standard_normal((40_000, 2)) * 10.0 ** rng.integers(-300, 300, (40_000, 2))
+    text = "a,b\n" + "".join(f"{a!r},{b!r}\n" for a, b in values.tolist())
+    np.testing.assert_array_equal(read(text).values, values)
+    with pytest.raises(InputError, match="line 40002"):
+        read(text + "1,oops\n")
+
+
+def test_chosen_columns_come_in_order_and_spare_the_rest_from_checks(read):
+    text = "a,b,c\n1,2,5%\n3,4,6%\n"
+    assert read(text, ["B", "a"]).values.tolist() == [[2, 1], [4, 3]]
+    with pytest.raises(InputError, match="no column is named 'z'; the columns are 'a', 'b', 'c'"):
+        read(text, ["z"])
+
+
+def test_a_workbook_with_a_title_an_offset_and_a_second_sheet(tmp_path):
+    book = Workbook()
+    for row in (["Results"], [], [None, "a", "b"], [None, 1.5, 20], [None, 2.25], [None, -3, 40.5]):
+        book.active.append(row)
+    book.create_sheet("Notes").append(["later"])
+    book.save(tmp_path / "book.XLSX")
+    table = read_table(tmp_path / "book.XLSX")
+    assert table.columns == ("a", "b")
+    np.testing.assert_array_equal(table.values, CLEAN)
+    assert "only the sheet 'Sheet'" in table.notes[0]
+
+
+def test_files_that_cannot_be_read_or_are_too_large(read, tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="No such file"):
+        read_table(tmp_path / "absent.csv")
+    with pytest.raises(InputError, match="not a readable xlsx"):
+        read("a,b\n1,2\n", name="table.xlsx")
+    monkeypatch.setattr(tables, "MAX_CELLS", 3)
+    with pytest.raises(InputError, match="limit of 3 cells"):
+        read("a,b\n1,2\n3,4\n")
