@@ -1,13 +1,17 @@
 """The evidence for one result: a plot that fits its kind, its figures in words, and a command."""
 
 import math
+import re
 import shlex
+
+from markupsafe import Markup
 
 from ..results import Coverage, Kind, Ray, Result, Run, Verdict, Witness
 from ..results.text import format_case, format_sides, format_value, replay_command
 from .plots import Axis, Plot, Rule, Series
 from .scales import drawable, number
-from .summary import counted
+from .summary import counted, listed
+from .typesetting import plain
 
 KINDS = {
     Kind.ALWAYS: "in every case",
@@ -16,7 +20,11 @@ KINDS = {
     Kind.UP_TO_CONSTANT: "up to a constant",
 }
 _RAY_COLOURS = ("blue", "green", "purple", "teal", "orange", "grey")
-_TRENDS = {"undecided": "not clearly level", "blocked": "cut short by a premise"}
+_TRENDS = {
+    "flat": "no growth",
+    "undecided": "not clearly level",
+    "blocked": "cut short by a premise",
+}
 
 
 def plots_of(result: Result) -> list[Plot]:
@@ -88,9 +96,9 @@ def _sides_plot(result: Result) -> Plot:
         colour = "red" if result.verdict == Verdict.REFUTED else "orange"
         series.append(Series((marked.right,), (marked.left,), "ring", label=label, colour=colour))
     values = [value for each in series for value in each.x + each.y if math.isfinite(value)]
-    sizes = [abs(value) for value in values if value]
-    wide = bool(sizes) and max(sizes) > 300 * min(sizes)
-    scale = "linear" if not wide else "log" if min(values) > 0 else "signed-log"
+    sizes = sorted(abs(value) for value in values if value) or [1.0]
+    scale = "log" if min(values, default=0) > 1e-18 * sizes[-1] else "signed-log"
+    scale = scale if sizes[-1] > 100 * sizes[len(sizes) // 20] else "linear"
     capped = result.kind == Kind.UP_TO_CONSTANT
     return Plot(
         Axis("right side" + ", with the largest constant tried" * capped, scale),
@@ -160,19 +168,6 @@ def fact_rows(result: Result) -> list[tuple[str, str]]:
         )
         rows.append(("Coverage", text + ", with the upper end of that constant" * fitted))
         rows.append(("Calibrated", ", ".join(map(number, coverage.calibrated))))
-    slopes = {
-        r.axis: r.statistic_slope
-        for r in result.rays
-        if r.statistic_slope is not None and r.direction == "up"
-    }
-    rows.append(
-        (
-            "Fitted exponents",
-            ", ".join(
-                f"{number(round(slope, 2) + 0.0, 2)} in {axis}" for axis, slope in slopes.items()
-            ),
-        )
-    )
     if result.tightness is not None:
         rows.append(("Tightness", f"left ÷ right reached {number(result.tightness)}"))
     if result.cases:
@@ -182,6 +177,27 @@ def fact_rows(result: Result) -> list[tuple[str, str]]:
     if result.false_alarm:
         rows.append(("False alarm", f"chance at most {number(result.false_alarm, 2)}"))
     return [(heading, text) for heading, text in rows if text]
+
+
+def scaling(result: Result) -> str:
+    """How the left side alone varied along the upward rays."""
+    powers = [
+        f"{ray.axis}^{round(ray.statistic_slope, 2) + 0.0:g}"
+        for ray in result.rays
+        if ray.statistic_slope is not None and ray.direction == "up"
+    ]
+    return f"the left side varies like {listed(powers)}" * bool(powers)
+
+
+def with_powers(text: str) -> Markup:
+    """The text, with "n^-0.5" set as a power."""
+    return Markup(
+        re.sub(
+            r"\^(-?[0-9]+(?:\.[0-9]+)?)",
+            lambda power: f"<sup>{power[1].replace('-', '−')}</sup>",
+            plain(text),
+        )
+    )
 
 
 def command_for(result: Result, run: Run) -> tuple[str, str]:

@@ -4,7 +4,7 @@ Titles, axis labels and legends are HTML, so they wrap, and may hold ``$maths$``
 axis has no place for (NaN, infinities, zero on a log scale) are left out, and counted below it.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 
 from markupsafe import Markup
@@ -25,8 +25,8 @@ class Axis:
     #: Fixed ends. By default the axis fits the data.
     low: float | None = None
     high: float | None = None
-    #: (value, label) in place of the automatic ticks.
-    ticks: tuple[tuple[float, str], ...] = ()
+    #: Labels and their places, instead of the automatic ticks.
+    ticks: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -138,7 +138,7 @@ def _scale(axis: Axis, values: list[float], ticks: int) -> Scale:
     values = [value for value in values if drawable(value, axis.scale)]
     scale = fit_scale(values, axis.scale, axis.low, axis.high, ticks)
     if axis.ticks or axis.scale == "hidden":
-        chosen = tuple(tick for tick in axis.ticks if drawable(tick[0], axis.scale))
+        chosen = tuple((at, label) for label, at in axis.ticks.items() if drawable(at, axis.scale))
         return Scale(scale.transform, scale.low, scale.high, chosen)
     return scale
 

@@ -95,9 +95,10 @@ def _log_ticks(start: float, stop: float, most: int) -> list[tuple[float, str]]:
 
 def _signed_log(values: Sequence[float], most: int) -> Scale:
     """Logarithmic on both sides of zero, and linear in a gap between."""
-    sizes = [abs(value) for value in values if abs(value) >= _SMALLEST] or [1.0]
-    top = math.ceil(math.log10(max(sizes)))
-    bottom = max(math.floor(math.log10(min(sizes))), top - 18)
+    sizes = sorted(abs(value) for value in values if abs(value) >= _SMALLEST) or [1.0]
+    top = math.ceil(math.log10(sizes[-1]))
+    # A few specks of rounding join zero, and do not squeeze the rest into a corner.
+    bottom = max(math.floor(math.log10(sizes[len(sizes) // 20])), top - 18)
     gap = max((top - bottom) / 4, 1)
 
     def transform(value: float) -> float:

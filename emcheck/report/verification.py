@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..files import write_atomically
-from ..results import Run, Verdict
+from ..results import Result, Run, Verdict
 from . import evidence, summary
 from .entries import SIGNS, Contents, anchor, distinct
 from .exhibits import exhibits_of
@@ -19,7 +19,7 @@ def render_report(run: Run) -> str:
     exhibits = exhibits_of(run)
     contents = Contents(run.results, exhibits.outline)
     graphs = [(section, graph_of(entries, contents)) for section, entries in contents.sections]
-    settled = (Verdict.SUPPORTED, Verdict.REFUTED)
+    results = [result for entry in contents.entries for result in entry.results]
     return render_page(
         "verification.html",
         run=run,
@@ -28,7 +28,8 @@ def render_report(run: Run) -> str:
         figures=exhibits.figures,
         contents=contents,
         graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
-        unsettled=[r for r in run.results if r.verdict not in settled or not r.as_expected],
+        unsettled=[result for result in results if not _is_settled(result)],
+        settled=[result for result in results if _is_settled(result)],
         models=sorted(distinct(result.model or "" for result in run.results)),
         few=len(run.results) <= _FEW,
         summary=summary,
@@ -43,6 +44,10 @@ def write_report(run: Run, folder: Path) -> Path:
     """Draw ``folder/index.html``, and give its path."""
     write_atomically(folder / REPORT_FILE, render_report(run))
     return folder / REPORT_FILE
+
+
+def _is_settled(result: Result) -> bool:
+    return result.as_expected and result.verdict in (Verdict.SUPPORTED, Verdict.REFUTED)
 
 
 def _own_title(run: Run) -> str:

@@ -109,7 +109,7 @@ def name_of(id: str) -> str:
     return f"{kind.capitalize()} {form.format(number.upper())}" + f", {variant}" * bool(variant)
 
 
-def _statement(id: str) -> str:
+def statement_of(id: str) -> str:
     return id.partition("/")[0]
 
 
@@ -117,11 +117,11 @@ def outline(checked: Collection[str]) -> dict[str, Any]:
     """The outline of the whole catalogue, for a run that checked the claims with these ids."""
     parts: dict[str, list[str]] = {}
     for id in dict.fromkeys(claim.id for claim in catalogue()):
-        parts.setdefault(_statement(id), []).append(id)
+        parts.setdefault(statement_of(id), []).append(id)
     orders = {topic: order.split() for topic, (*_, order) in _SECTIONS.items()}
     placed = {id for order in orders.values() for id in order}
     for topic, order in orders.items():
-        for id in dict.fromkeys(_statement(claim.id) for claim in claims_of(topic)):
+        for id in dict.fromkeys(statement_of(claim.id) for claim in claims_of(topic)):
             if id not in placed:
                 stem = id.rpartition("-")[0]
                 order.insert(order.index(stem) + 1 if stem in order else len(order), id)
