@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..numerics.arrays import Array, Mask
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask
 from .free import FreeModel, Information, Moments, Sweep
 from .mixture_pass import Bells, MixturePass
 from .protocol import Step
@@ -34,6 +34,9 @@ class Mixture(FreeModel):
     """θ begins with the first K − 1 weights."""
 
     components: int
+
+    # The algebra on each component costs as much as a few hundred rows, unless it is batched.
+    block_elements = 8 * BLOCK_ELEMENTS
 
     def __post_init__(self) -> None:
         if not isinstance(self.components, int | np.integer) or self.components < 1:

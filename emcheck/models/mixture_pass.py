@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from .free import Moments
 
 # Raw moments lose about this factor times the rounding error. Past it the centred form takes over.
 _CANCELLATION = 1e3
-_MAX_MONOMIALS = 45
-_MAX_MONOMIAL_CELLS = 25_000_000
+_KEPT_CELLS = 20_000_000
+# Up to here, a matrix-vector product for each component beats one thin matrix product.
+_FEW_COMPONENTS = 3
 
 
 class Bells(NamedTuple):
@@ -48,9 +50,10 @@ class MixturePass:
         self.diagonal = diagonal
         self.batch, self.d, self.n = self.columns.shape
         self.pairs = (np.arange(self.d),) * 2 if diagonal else triangle(self.d)
-        count = 1 + self.d + len(self.pairs[0])
-        few = diagonal or count <= _MAX_MONOMIALS
-        self.expands = few and count * self.batch * self.n <= _MAX_MONOMIAL_CELLS
+        self.pair_factors = np.where(np.equal(*self.pairs), -0.5, -1.0)
+        self.monomials = 1 + self.d + len(self.pair_factors)
+        self.keeps = self.monomials * self.batch * self.n <= _KEPT_CELLS
+        self.run_length = max(500, BLOCK_ELEMENTS * 3 // 4 // (self.batch * self.monomials))
 
     @cached_property
     def origin(self) -> Array:
@@ -63,7 +66,7 @@ class MixturePass:
 
     def runs(self, bells: Bells, length: int | None = None) -> Iterator[Run]:
         rows = bells.level.size * self.d
-        for cut in blocks(self.n, 1, length or max(256, BLOCK_ELEMENTS // 2 // rows)):
+        for cut in blocks(self.n, 1, length or max(256, BLOCK_ELEMENTS // rows)):
             offsets = self.columns[:, None, :, cut] - bells.centre[..., None]
             white = bells.whiten(offsets)
             joint = np.einsum("bkrm,bkrm->bkm", white, white)
@@ -81,16 +84,18 @@ class MixturePass:
 
     def quickest(self, bells: Bells, scored: bool) -> tuple[Moments, Array]:
         """As `centred`, by raw moments where they are accurate. Unless ``scored``, no height."""
-        if self.expands:
-            spread, _ = self._monomials
+        # A monomial costs about as much as one element of the centred form's K × d offsets.
+        if self.monomials <= (5 if self.keeps else 2.5) * bells.centre[0].size + 8:
             centre = bells.centre - self.origin
             # The size of the terms that cancel in each component's quadratic form.
-            reach = np.abs(centre) + spread
-            sizes = bells._replace(whitener=np.abs(bells.whitener)).whiten(reach[..., None])
+            reach = np.abs(centre) + self._spread
+            sizes = Bells(bells.level, centre, np.abs(bells.whitener)).whiten(reach[..., None])
             if sizes.max() ** 2 < _CANCELLATION:
-                moments, height = self._expanded(bells._replace(centre=centre), scored)
+                moments, height = self._expanded(Bells(bells.level, centre, bells.whitener), scored)
                 if (moments.mean**2 < _CANCELLATION * self._variances(moments)).all():
-                    return moments._replace(mean=moments.mean + self.origin), height
+                    return Moments(
+                        moments.mass, moments.mean + self.origin, moments.scatter
+                    ), height
         return self.centred(bells)
 
     def _variances(self, moments: Moments) -> Array:
@@ -124,14 +129,29 @@ class MixturePass:
         return moments._replace(mean=moments.mean + about), height / self.n
 
     @cached_property
-    def _monomials(self) -> tuple[Array, Array]:
-        """The data's spread, and the rows 1, zᵢ, zᵢzⱼ about their mean."""
-        table = np.empty((self.batch, 1 + self.d + len(self.pairs[0]), self.n))
-        table[:, 0] = 1.0
-        z = np.subtract(self.columns, self.origin.swapaxes(1, 2), out=table[:, 1 : 1 + self.d])
-        for row, (i, j) in enumerate(zip(*self.pairs, strict=True), start=1 + self.d):
-            np.multiply(z[:, i], z[:, j], out=table[:, row])
-        return np.sqrt(dot(z, z) / self.n)[:, None], table
+    def _spread(self) -> Array:
+        return np.asarray(self.columns.std(axis=-1)[:, None])
+
+    @cached_property
+    def _kept_monomials(self) -> list[Array]:
+        return list(self._monomial_runs())
+
+    def _monomial_runs(self) -> Iterator[Array]:
+        """The rows 1, zᵢ, zᵢzⱼ about the data's mean. Unless kept, each overwrites the last."""
+        # One large allocation gets huge pages, and so far fewer page faults than many small ones.
+        shape = (self.batch, self.monomials, min(self.run_length, self.n))
+        store = np.empty((-(-self.n // self.run_length) if self.keeps else 1, *shape))
+        for cut, room in zip(blocks(self.n, 1, self.run_length), cycle(store)):
+            table = room[..., : cut.stop - cut.start]
+            table[:, 0] = 1.0
+            z, row = table[:, 1 : 1 + self.d], 1 + self.d
+            np.subtract(self.columns[..., cut], self.origin.swapaxes(1, 2), out=z)
+            if self.diagonal:
+                np.square(z, out=table[:, row:])
+            for i in range(0 if self.diagonal else self.d):
+                np.multiply(z[:, i : i + 1], z[:, i:], out=table[:, row : row + self.d - i])
+                row += self.d - i
+            yield table
 
     def _expanded(self, bells: Bells, scored: bool) -> tuple[Moments, Array]:
         """Log-densities are linear in the monomials, so each half of the pass is one product."""
@@ -141,21 +161,24 @@ class MixturePass:
         else:
             precision = bells.whitener.swapaxes(-1, -2) @ bells.whitener
             linear = np.einsum("...ij,...j->...i", precision, bells.centre)
-            square = precision[..., *self.pairs] * np.where(np.equal(*self.pairs), -0.5, -1.0)
+            square = precision[..., *self.pairs] * self.pair_factors
         constant = bells.level - dot(linear, bells.centre) / 2
         coefficients = np.concatenate([constant[..., None], linear, square], axis=-1)
-        contrasts = coefficients[:, 1:] - coefficients[:, :1]
+        contrasts = coefficients - coefficients[:, :1]
 
-        table = self._monomials[1]
-        sums, height = np.zeros(coefficients.shape), np.zeros(len(constant))
-        length = max(1024, BLOCK_ELEMENTS // (self.batch * (table.shape[1] + constant.shape[1])))
-        buffer = np.empty((*constant.shape, min(length, self.n)))
-        for cut in blocks(self.n, 1, length):
-            monomials, joint = table[..., cut], buffer[..., : cut.stop - cut.start]
-            np.matmul(contrasts, monomials, out=joint[:, 1:])
+        sums, height = np.zeros(coefficients.shape), np.zeros(self.batch)
+        buffer = np.empty((*constant.shape, min(self.run_length, self.n)))
+        few = constant.shape[1] <= _FEW_COMPONENTS
+        for table in self._kept_monomials if self.keeps else self._monomial_runs():
+            joint = buffer[..., : table.shape[-1]]
+            if few:
+                np.matmul(contrasts[:, 1:, None], table[:, None], out=joint[:, 1:, None])
+            else:
+                np.matmul(contrasts, table, out=joint)
             height += _normalise_contrasts(joint, scored)
-            sums += joint @ monomials.swapaxes(1, 2)
-        height += dot(coefficients[:, 0], sums.sum(axis=1))
+            sums += apply(table[:, None], joint) if few else joint @ table.swapaxes(1, 2)
+        if scored:
+            height += dot(coefficients[:, 0], sums.sum(axis=1))
         second = sums[..., 1 + self.d :]
         if not self.diagonal:
             second = second[..., triangle_positions(self.d)]
