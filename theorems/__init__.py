@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 
 from emcheck.claims.claim import Claim, Family, claims_in
+from emcheck.errors import InputError
 
 _TOPICS = (
     "general",
@@ -26,3 +27,25 @@ def claims_of(topic: str) -> list[Claim]:
 def catalogue() -> list[Claim]:
     """Every claim."""
     return [claim for topic in _TOPICS for claim in claims_of(topic)]
+
+
+def general_claims(*models: Family) -> list[Claim]:
+    """The statements of §2 and §3 that need only the model protocol, on your own ``models``.
+
+    Each family must build an `emcheck.Setting`. Where a statement is misprinted, this is its
+    repair. The sharp forms are included for models whose Q is quadratic.
+    """
+    from .families import is_quadratic, serves_any_model
+
+    for model in models:
+        if not isinstance(model, Family) or model.build is None:
+            raise InputError(
+                f"general_claims needs functions decorated with @ec.family, not {model!r}"
+            )
+    quadratic = [model for model in models if is_quadratic(model)]
+    chosen = [
+        claim.on(*(quadratic if "-sharp" in claim.id else models))
+        for claim in claims_of("general")
+        if serves_any_model(claim)
+    ]
+    return [claim for claim in chosen if claim.models]

@@ -176,4 +176,6 @@ class _Climb:
     def is_spike(self, point: _Point) -> bool:
         """Whether the likelihood hangs on θ's last digits, as when a variance is only rounding."""
         nudged = self.visit(point.theta * (1 - 1e-14))
-        return bool(np.isfinite(nudged.height) and abs(nudged.height - point.height) > 1e-3)
+        fragile = np.isfinite(nudged.height) and abs(nudged.height - point.height) > 1e-3
+        # A variance on its way to zero makes steps that are tiny beside the means.
+        return bool(fragile or not abs(self.visit(point.image).height - point.height) <= 1e-3)

@@ -34,7 +34,7 @@ class Effort:
 
 
 #: Populations are smooth, with a few local maxima.
-POPULATION = Effort(32, [(6, 5), (2, 80)])
+POPULATION = Effort(32, [(6, 6), (2, 80)])
 #: For a first digit or two.
 ROUGH = Effort(16, [(3, 3), (1, 20)], tolerance=1e-6)
 #: Samples are multimodal. This is for many data sets at once.
@@ -95,11 +95,14 @@ def nu_bar(
         pairs = radii * points
         return -nu_ratios(surface, pairs[:, :, 0], pairs[:, :, 1])
 
-    old = _candidates(surface, radius, effort)
-    axes = np.concatenate([np.eye(old.shape[2]), -np.eye(old.shape[2])])
-    new = surface.spread(np.resize(np.concatenate([axes, old[0, :5]]), old.shape[1:]))
-    candidates = np.stack([old, new], axis=2)
-    scanned = values(candidates)
+    # Each direction of θ′ has a local minimum of its own, so each gets its best θ as a start.
+    old, p = _candidates(surface, radius, effort), len(surface.theta_star)
+    surrogate = surface.given(radius * old)
+    directions = np.concatenate([np.eye(p), -np.eye(p), unit(scan_points(4, p))])
+    table = [surrogate.concavity(np.broadcast_to(radii[1] * new, old.shape)) for new in directions]
+    partners = old[np.arange(surface.batch)[:, None], np.argmax(table, axis=2).T]
+    candidates = np.stack([partners, surface.spread(directions)], axis=2)
+    scanned = np.max(table, axis=2).T / radii[1] ** 2
     scale = np.abs(scanned).mean(axis=1, keepdims=True)
 
     def objective(points: Array) -> tuple[Array, Array]:

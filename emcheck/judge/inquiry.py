@@ -118,7 +118,7 @@ class Inquiry:
             points=tuple((s.left, s.right) for s in sides[:: -(-len(sides) // _POINTS_KEPT) or 1]),
             simulation_error=total.simulation_error,
         )
-        if total.tightness > -math.inf and self.trial.kind != Kind.UP_TO_CONSTANT:
+        if total.tightness > 0 and self.trial.kind in (Kind.ALWAYS, Kind.WITH_PROBABILITY):
             self.evidence["tightness"] = total.tightness
         if sides:
             closest = max(self.searched, key=lambda seen: seen.tally.margin)

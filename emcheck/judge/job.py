@@ -33,8 +33,11 @@ class Job:
         claim, family = self.claim, self.family or Family("")
         built_from = parameters_of(family.build) if family.build else {}
         asked = parameters_of(claim.function)
-        # A family's axis that builds nothing is there to replace a claim's axis of that name.
-        axes = {name: axis for name, axis in family.axes.items() if name in {*built_from, *asked}}
+        every_axis = [*family.axes.values(), *claim.axes.values()]
+        needed = {name for axis in every_axis for name in getattr(axis, "needs", ())}
+        # A family's other axes are there to replace those of a claim that has them.
+        used = {*built_from, *asked, *needed}
+        axes = {name: axis for name, axis in family.axes.items() if name in used}
         axes |= {name: family.axes.get(name, axis) for name, axis in claim.axes.items()}
         if taken := set(axes) & set(SUPPLIED):
             raise ClaimError(f"an axis cannot be called {min(taken)}: the judge supplies that")
@@ -45,9 +48,8 @@ class Job:
                 raise ClaimError(
                     f"the parameter {name} has no axis" + _hint(name, [*axes, *supplied])
                 )
-        needed = {name for axis in axes.values() for name in getattr(axis, "needs", ())}
         for name in claim.axes:
-            if name not in {*asked, *built_from, *judged, *needed}:
+            if name not in used | judged:
                 raise ClaimError(f"the axis {name} is not a parameter" + _hint(name, asked))
         if claim.kind == Kind.WITH_PROBABILITY and "delta" not in axes:
             raise ClaimError("with_probability needs an axis called delta, such as ec.among(0.05)")

@@ -42,7 +42,7 @@ class Effort:
 
     @property
     def corners(self) -> int:
-        return min(max(self.cases * 2 // 3, 4), 128)
+        return min(max(self.cases * 2 // 3, 4), 512)
 
     @property
     def finalists(self) -> int:
