@@ -88,7 +88,7 @@ class Entry:
 
     @property
     def impact(self) -> str:
-        found = {result.impact for result in self.deciding + list(self.results) if result.impact}
+        found = {result.impact for result in self.results if result.impact}
         return next((impact for impact in IMPACTS if impact in found), "")
 
     @property

@@ -78,10 +78,10 @@ def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
     values = [y for each in series for y in each.y if drawable(y, "log")]
     # A level constant should look level, so the axis spans a factor of ten at least.
     narrow = values and max(values) < 5 * min(values)
-    low, high = (max(values) / 6, max(values) * 2) if narrow else (None, None)
+    ends = (max(values) / 6, max(values) * 2) if narrow else (None, None)
     return Plot(
         Axis("factor by which the parameter has moved", "log"),
-        Axis("constant needed, with its interval", "log" if values else "linear", low, high),
+        Axis("constant needed, with its interval", "log" if values else "linear", *ends),
         tuple(series),
         height=190,
     )
@@ -195,7 +195,7 @@ def with_powers(text: str) -> Markup:
         re.sub(
             r"\^(-?[0-9]+(?:\.[0-9]+)?)",
             lambda power: f"<sup>{power[1].replace('-', '−')}</sup>",
-            plain(text),
+            str(plain(text)),
         )
     )
 

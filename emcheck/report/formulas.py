@@ -9,21 +9,19 @@ import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 from ziamath.drawable import Glyph, HLine, VLine
-from ziamath.escapes import unescape
-from ziamath.nodes import Mnode
-from ziamath.tex import tex2mml
-from ziamath.zmath import Math, denamespace
+from ziamath.nodes.mnode import Mnode
+from ziamath.zmath import Math
+
+from .mathml import CLOSING, OPENING, RELATIONS, SIZE, sign_of, to_mathml
 
 #: Lengths are whole thousandths of an em.
 EM = 1000
-_SIZE = 24
 # ziamath lays out every row twice, so its time doubles with each level of nesting.
 _MOST_WORK = 40_000
-_RELATIONS = set("=<>≤≥≈≠⪯⪰≼≽⊆⊂→⇒⟹⇔⟺≔")
-_OPENING, _CLOSING = set("([{⟨"), set(")]}⟩")
 # A row is broken at its relations, and at its sums only where it would not fit a phone.
 _SHORT, _LONG = 7 * EM, 15 * EM
 _outlines: dict[tuple[Any, ...], str] = {}
@@ -54,44 +52,17 @@ class Formula:
 def lay_out(latex: str, inline: bool) -> Formula | None:
     """The formula in pieces between which a line may break, or None if it cannot be typeset."""
     try:
-        root = _mathml(latex, inline)
+        root = to_mathml(latex, inline)
         text = "".join(root.itertext())
         # An unknown command comes through as its own name.
         if re.search(r"\\[A-Za-z]", text) or _work(root) > _MOST_WORK:
             return None
-        row = Math(root, size=_SIZE).node
+        row: Any = Math(root, size=SIZE).node
         while len(row.nodes) == 1 and row.nodes[0].mtag == "mrow":
             row = row.nodes[0]
         return Formula(tuple(_pieces(row)), text)
     except Exception:  # Both parsers raise anything from AssertionError to StopIteration.
         return None
-
-
-def _mathml(latex: str, inline: bool) -> ET.Element:
-    if _unbalanced(latex):
-        raise ValueError("the converter would close the braces, and change the meaning")
-    # ziamath reads "<" inside a formula's text as markup.
-    latex = re.sub(r"\\tag\{([^{}]*)\}", r"\\qquad\\text{(\1)}", " ".join(latex.split()))
-    if re.search(r"\\(text|mbox|operatorname)\w*\{[^}]*<", latex):
-        raise ValueError("markup in text")
-    root = denamespace(ET.fromstring(unescape(tex2mml(latex, inline=inline))))
-    _simplify(root[0])
-    if r"\\" not in latex and root[0].tag == "mrow" and len(root) == 1:
-        root[:] = list(root[0])
-    return root
-
-
-def _unbalanced(latex: str) -> bool:
-    bare = re.sub(r"\\.", "", latex)
-    return bare.count("{") != bare.count("}")
-
-
-def _simplify(element: ET.Element) -> None:
-    """Drop rows of one, which double the work, and keep bare brackets at their size as TeX does."""
-    for place, child in enumerate(element):
-        _simplify(child)
-        if child.tag == "mrow" and len(child) == 1 and child[0].tag != "mo" and not child.attrib:
-            element[place] = child[0]
 
 
 def _work(element: ET.Element) -> int:
@@ -103,7 +74,7 @@ def _pieces(row: Any) -> Iterator[Piece]:
     starts = [x for x, _ in row.nodexy] + [end]
     stacked = any(y for _, y in row.nodexy)
     cuts = [0, *([] if stacked else _breaks(row.nodes, starts)), len(row.nodes)]
-    for first, last in zip(cuts, cuts[1:], strict=False):
+    for first, last in pairwise(cuts):
         placed = list(zip(row.nodexy[first:last], row.nodes[first:last], strict=True))
         leaves = [leaf for (x, y), node in placed for leaf in _leaves(node, x, y)]
         glyphs = [(leaf, x, y) for leaf, x, y in leaves if isinstance(leaf, Glyph)]
@@ -125,10 +96,10 @@ def _breaks(nodes: list[Any], starts: list[float]) -> list[int]:
     """The places in a row before which a line may break."""
     strong, weak, depth = [], [], 0
     for place, node in enumerate(nodes[:-1], start=1):
-        sign = "".join(node.element.itertext()) if node.mtag in ("mo", "mi") else ""
-        depth += (sign in _OPENING) - (sign in _CLOSING)
-        if (node.mtag == "mspace" and node.width >= _SIZE * 0.9) or (
-            depth <= 0 and sign in _RELATIONS
+        sign = sign_of(node.element)
+        depth += (sign in OPENING) - (sign in CLOSING)
+        if (node.mtag == "mspace" and node.width >= SIZE * 0.9) or (
+            depth <= 0 and sign in RELATIONS - {"∈", "∣"}
         ):
             strong.append(place)
         elif sign in ("+", "−", ",") and place > 1:
@@ -140,7 +111,7 @@ def _breaks(nodes: list[Any], starts: list[float]) -> list[int]:
         strong
         + [
             place
-            for first, last in zip(edges, edges[1:], strict=False)
+            for first, last in pairwise(edges)
             if _units(starts[last] - starts[first]) > _LONG
             for place in weak
             if first + 1 < place < last
@@ -170,7 +141,7 @@ def _outline(leaf: Glyph) -> str:
     if key not in _outlines:
         if glyph.index == 0:
             raise ValueError(f"the font has no {leaf.char!r}")
-        path = glyph.svgpath(scale_factor=leaf.size / _SIZE * EM / glyph.DFLT_SIZE_PT)
+        path = glyph.svgpath(scale_factor=leaf.size / SIZE * EM / glyph.DFLT_SIZE_PT)
         commands = "" if path is None else path.attrib["d"]
         whole = re.sub(r"-?[0-9.]+", lambda number: str(round(float(number[0]))), commands)
         _outlines[key] = re.sub(r" ?([A-Z]) ?| (-)", r"\1\2", whole)
@@ -178,4 +149,4 @@ def _outline(leaf: Glyph) -> str:
 
 
 def _units(length: float) -> int:
-    return round(length * EM / _SIZE)
+    return round(length * EM / SIZE)

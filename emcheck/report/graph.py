@@ -68,7 +68,7 @@ def graph_of(entries: Sequence[Entry], contents: Contents) -> Graph:
     places: dict[Hashable, int] = dict(column.items())
     for route in routes:
         places |= {lane: places[route[0]] + step for step, lane in enumerate(route[1:-1], start=1)}
-    heights = {slot: _LANE for slot in places} | {
+    heights = dict.fromkeys(places, _LANE) | {
         top: NODE_HEIGHT * len(stack) for top, stack in stacks.items()
     }
     tops = _rows(

@@ -54,7 +54,7 @@ def fit_scale(
         return _signed_log(values, ticks)
     transform = math.log10 if kind == "log" else float
     start, stop = transform(min(values)), transform(max(values))
-    if stop - start <= max(1e-9 * abs(stop), _SMALLEST):
+    if stop - start <= (1e-7 if kind == "log" else max(1e-9 * abs(stop), _SMALLEST)):
         margin = 0.5 if kind == "log" else abs(stop) / 2 if abs(stop) > _SMALLEST else 1.0
         start, stop = start - margin, stop + margin
     else:
@@ -77,9 +77,9 @@ def _linear_ticks(start: float, stop: float, most: int) -> list[tuple[float, str
 
 
 def _log_ticks(start: float, stop: float, most: int) -> list[tuple[float, str]]:
-    start, stop = max(start - 1e-9, -305), min(stop + 1e-9, 305)
     if stop - start < 0.7:
         return _linear_ticks(10**start, 10**stop, most - 1)
+    start, stop = max(start - 1e-9, -305), min(stop + 1e-9, 305)
     decades = range(math.ceil(start), math.floor(stop) + 1)
     if len(decades) >= 3:
         stride = math.ceil(len(decades) / (most + 1))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ..results import Run, Verdict
 from .entries import IMPACTS, SEVERITY, Contents, Entry
 
-_WORDS = "no one two three four five six seven eight nine".split()
+_WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _IMPACT_HEADINGS = {
     "result": "A stated result changes",
     "proof": "A proof needs repair",
@@ -25,8 +25,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def in_words(count: int) -> str:
-    return _WORDS[count] if count < len(_WORDS) else f"{count:,}"
+def _every(count: int) -> str:
+    return "Both" if count == 2 else f"All {_WORDS[count] if count < len(_WORDS) else count}"
 
 
 def listed(phrases: Sequence[str]) -> str:
@@ -54,8 +54,7 @@ def _verdicts(entries: Sequence[Entry], noun: str, of: str = "") -> str:
     if len(entries) == 1:
         return f"The one {noun}{of} {_is(entries[0].verdict)}."
     if len(counts) == 1:
-        every = "Both " + subject.partition(" ")[2] if len(entries) == 2 else f"All {subject}"
-        return f"{every} {_is(entries[0].verdict, 2)}."
+        return f"{_every(len(entries))} {noun}s{of} {_is(entries[0].verdict, 2)}."
     return f"Of {subject}, {listed([f'{n} {_is(verdict, n)}' for verdict, n in counts.items()])}."
 
 
@@ -65,7 +64,7 @@ def _main_theorems(contents: Contents) -> str:
     if not checked:
         return ""
     if all(entry.verdict == Verdict.SUPPORTED and not entry.missing for entry in main):
-        return f"All {in_words(len(main))} main theorems are supported."
+        return f"{_every(len(main))} main theorems are supported."
     clauses = [
         f"{entry.name} {_is(entry.verdict)}"
         + " in the parts that were run" * (bool(entry.missing) and entry.verdict != Verdict.REFUTED)

@@ -1,7 +1,9 @@
 """Text with maths in it, as HTML. Whatever is not maths is escaped, and stays text."""
 
 import re
+import warnings
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from markupsafe import Markup, escape
 
@@ -17,8 +19,10 @@ _CLINGING = re.compile(r"[.,;:!?)’”]+|-\w+")
 
 
 def plain(text: object) -> Markup:
-    """Escaped text. Few fonts place a combining macron well, so the page draws it."""
-    return Markup(re.sub("(\\w)[\u0304\u0305]", r'<span class="bar">\1</span>', escape(text)))
+    """Escaped text. Few fonts have subscript letters or place a macron well, so the page does."""
+    html = str(escape(text)).replace("Ē", "E\u0304")
+    html = re.sub("(\\w)[\u0304\u0305]", r'<span class="bar">\1</span>', html)
+    return Markup(re.sub("[ₐ-ₜᵢⱼ]+", lambda low: f"<sub>{normalize('NFKD', low[0])}</sub>", html))
 
 
 class Typesetter:
@@ -48,7 +52,9 @@ class Typesetter:
         return Markup(f'<svg class="glyphs" aria-hidden="true"><defs>{paths}</defs></svg>')
 
     def _formula(self, found: re.Match[str], tail: str) -> Markup:
-        from .formulas import lay_out  # A page without maths does not wait for the font.
+        # A page without maths does not wait for the font, which ziamath loads by a deprecated call.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            from .formulas import lay_out
 
         latex, inline = found["inline"] or found["display"], bool(found["inline"])
         formula = lay_out(latex, inline)

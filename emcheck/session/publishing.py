@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..report.verification import write_report
-from ..results import Run, save_run
+from ..results import Run, save_run, to_json
 from .workers import Workers
 
 
@@ -20,6 +20,6 @@ def publish(run: Run, folder: Path, workers: Workers, *, interrupted: bool = Fal
         exhibits = {"outline": paper.outline(ids)}
         if run.complete and not interrupted:
             exhibits["figures"] = paper.figures(ids, run.seed, workers.executor)
-        run = replace(run, exhibits=exhibits)
+        run = replace(run, exhibits=to_json(exhibits))
     save_run(run, folder)
     write_report(run, folder)

@@ -3,7 +3,7 @@
 Its form is that of `emcheck.report.exhibits`, which draws it.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import Executor
 
 import numpy as np
@@ -32,7 +32,7 @@ def _compute(name: str, seed: int) -> Data:
 
     # Each figure has its own stream, so that it is the same in any selection and on any worker.
     rng = np.random.default_rng(list(f"{name} {seed}".encode()))
-    makers = {
+    makers: dict[str, Callable[[np.random.Generator], Data]] = {
         "observed-rates": rates.observed_rates,
         "concentration": rates.concentration,
         "bounds": bounds.error_and_bounds,

@@ -38,16 +38,17 @@ def error_and_bounds(rng: Generator) -> Data:
         for name, curvature in {"the paper’s bound": nu, "the sharp bound": 2 * nu}.items()
         if error < radius * (curvature - gamma)
     }
-    ends = [f"{bound[-1] / errors[-1]:.1f} times that for {name}" for name, bound in bounds.items()]
+    ends = [f"{name} at {bound[-1]:.3g}" for name, bound in bounds.items()]
     return figure(
         "How close the bounds come",
-        r"The symmetric mixture with $p = 5$, $\eta = 1.5$ and $r = \|\theta^*\|/4$, from the start "
-        r"at which the oracle step contracts least. (a) Theorem 3.1 gives the rate "
+        r"The symmetric mixture with $p = 5$, $\eta = 1.5$ and $r = \|\theta^*\|/4$, from the "
+        "start at which the oracle step contracts least. (a) Theorem 3.1 gives the rate "
         rf"$\overline{{\kappa}} = {kappa:.3f}$, which allows for any step that does not lower $Q$. "
-        f"An exact M-step contracts at half of it; here the first one shrinks the error by the factor "
+        "An exact M-step contracts at half of it; here the first one multiplies the error by "
         f"{oracle[1] / oracle[0]:.3f}. (b) One data set of {_N:,} points, under (29) and under its "
-        r"sharp form, which has $2\overline{V}_n$ in place of $\overline{V}_n$. The error ends at "
-        f"{errors[-1]:.2g}" + (f", against {' and '.join(ends)}." if ends else "."),
+        r"sharp form, which has $2\overline{V}_n$ in place of $\overline{V}_n$. "
+        + ", ".join([f"EM’s error ends at {errors[-1]:.3g}", *ends])
+        + ".",
         [
             _panel(
                 "(a) Infinite data",

@@ -77,9 +77,9 @@ def collapse() -> Data:
     return figure(
         "On the note’s own four points, EM collapses",
         f"From the labelled fit, the first component closes on the point {path[-1, 0]:.2f}. After "
-        f"{steps[-1]} iterations its standard deviation is {deviations[-1, 0]:.2g}, and the next step "
-        "leaves nothing of it but rounding. The likelihood has no upper bound there, so this is "
-        "ascent without a maximum.",
+        f"{steps[-1]} iterations its standard deviation is {deviations[-1, 0]:.2g}, and the next "
+        "step leaves nothing of it but rounding. The likelihood has no upper bound there, so this "
+        "is ascent without a maximum.",
         [
             panel(
                 "(a) The components",

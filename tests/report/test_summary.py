@@ -1,0 +1,125 @@
+from dataclasses import replace
+from itertools import combinations
+
+import pytest
+
+from emcheck.report.entries import Contents, anchor
+from emcheck.report.exhibits import Outline, Section, exhibits_of
+from emcheck.report.graph import NODE_HEIGHT, graph_of
+from emcheck.report.summary import errata, findings
+
+OUTLINE = Outline(
+    sections=(Section("One", ("l", "m", "k", "l-fix", "t", "u"), "the paper"),),
+    names={"t": "Theorem T", "u": "Theorem U"},
+    parts={"t": ("t/a", "t/b"), "u": ("u",)},
+    main={"t": "", "u": ""},
+    ours=("l-fix",),
+)
+
+
+@pytest.fixture
+def results(result):
+    return {
+        each.id: each
+        for each in [
+            result("l", "refuted", impact="none", corrected_by="l-fix"),
+            result("m", uses=("l",)),
+            result("k", "refuted", impact="result"),
+            result("l-fix"),
+            result("t/a", uses=("m", "l")),
+            result("t/b"),
+            result("u", uses=("l-fix", "absent")),
+        ]
+    }
+
+
+def test_the_findings_count_the_source_apart_from_our_additions(results):
+    assert findings(Contents(results.values(), OUTLINE)) == [
+        "Both main theorems are supported.",
+        "Of 5 statements checked from the paper, 3 are supported and 2 are refuted.",
+        "Of those refuted, 1 changes a stated result and 1 is harmless; "
+        "1 has a corrected form that is supported.",
+        "The one statement added by emcheck is supported.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "words"),
+    [("refuted", "is refuted"), ("error", "ended in an error"), ("vacuous", "is vacuous")],
+)
+def test_one_bad_part_changes_what_is_said_of_a_main_theorem(results, result, verdict, words):
+    results["t/b"] = result("t/b", verdict)
+    first = findings(Contents(results.values(), OUTLINE))[0]
+    assert first == f"Of the main theorems, Theorem T {words} and Theorem U is supported."
+
+
+def test_a_theorem_with_a_part_not_run_is_not_called_supported_outright(results):
+    del results["t/b"]
+    assert (
+        "Theorem T is supported in the parts that were run"
+        in findings(Contents(results.values(), OUTLINE))[0]
+    )
+
+
+def test_a_correction_counts_only_if_it_is_supported(results, result):
+    results["l-fix"] = result("l-fix", "inconclusive")
+    assert "corrected form" not in " ".join(findings(Contents(results.values(), OUTLINE)))
+
+
+def test_errata_come_gravest_first(results):
+    groups = errata(Contents(results.values(), OUTLINE))
+    assert [(heading, [entry.id for entry in entries]) for heading, entries in groups] == [
+        ("A stated result changes", ["k"]),
+        ("Harmless to the results", ["l"]),
+    ]
+
+
+def test_the_graph_shows_what_rests_on_a_refuted_lemma_and_its_repair(results):
+    results["t/a"] = replace(results["t/a"], uses=("m",))
+    contents = Contents(results.values(), OUTLINE)
+    graph = graph_of(contents.entries, contents)
+    nodes = {node.entry.id: node for node in graph.nodes}
+    assert {edge.ends: edge.kind for edge in graph.edges} == {
+        ("l", "m"): "broken",
+        ("m", "t"): "plain",
+        ("l-fix", "u"): "repair",
+        ("absent", "u"): "plain",
+    }
+    assert {id for id, node in nodes.items() if node.exposed} == {"m", "t"}
+    assert (nodes["l-fix"].x, nodes["l-fix"].y) == (nodes["l"].x, nodes["l"].y + NODE_HEIGHT)
+    assert [entry.id for entry in graph.loose] == ["k"]
+
+
+def test_circular_references_are_drawn(result):
+    circle = [
+        result("a", uses=("b", "a"), corrected_by="c"),
+        result("b", uses=("a",)),
+        result("c", corrected_by="a"),
+    ]
+    contents = Contents(circle, Outline())
+    graph = graph_of(contents.entries, contents)
+    assert {edge.ends for edge in graph.edges} == {("a", "b"), ("b", "a")}
+    assert sorted(node.entry.id for node in graph.nodes) == ["a", "b", "c"]
+
+
+def test_the_catalogues_graphs_run_left_to_right_and_nothing_overlaps(catalogue_run):
+    contents = Contents(catalogue_run.results, exhibits_of(catalogue_run).outline)
+    graphs = [graph_of(entries, contents) for _, entries in contents.sections]
+    assert any(graph.edges for graph in graphs)
+    for graph in graphs:
+        nodes = {node.entry.id: node for node in graph.nodes}
+        assert all(nodes[edge.ends[0]].x < nodes[edge.ends[1]].x for edge in graph.edges)
+        assert all(
+            a.x != b.x or abs(a.y - b.y) >= NODE_HEIGHT for a, b in combinations(graph.nodes, 2)
+        )
+        assert all(
+            n.x + n.width <= graph.width and 0 <= n.y <= graph.height - NODE_HEIGHT
+            for n in graph.nodes
+        )
+
+
+def test_anchors_differ_between_ids_and_from_the_pages_own():
+    ids = ["a b", "a_b", "a-b", "a~20~b", ":claims", "", "lemma-3.2/part"]
+    assert len(set(map(anchor, ids))) == len(ids)
+    assert not any(anchor(id).startswith(":") for id in ids)
+    assert anchor("lemma-3.2/part") == "lemma-3.2/part"
