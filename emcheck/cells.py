@@ -14,7 +14,7 @@ _MISSING = dict.fromkeys(
 )
 # Also what is plainly meant as a number but cannot be read safely, such as 1,234.5 or 12%.
 _NUMERIC = re.compile(
-    r"(?!\d+\.\d+\.\d+$)[-+−(<>]?[$€£]?\s?[-−]?([.,]?\d(?:[\d.,']|\s(?=\d{3}\b(?!\.\d{3})))*(e[-+]?\d+)?|inf(inity)?)[%$€£)]?",
+    r"(?!\d+\.\d+\.\d+$)[-+−(<>]?[$€£]?\s?[-−]?([.,]?\d(?:[\d.,']|\s(?=\d{3}\b(?!\.\d{3})))*(e[-+]?\d+)?|inf(inity)?)[-%$€£)]?",
     re.IGNORECASE,
 )
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")

@@ -56,7 +56,7 @@ def read_table(path: str | Path, columns: Sequence[str] | None = None) -> Table:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text; save it as CSV UTF-8 or as xlsx") from error
-    except (InputError, csv.Error) as error:
+    except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
@@ -77,9 +77,16 @@ def _text_rows(path: Path) -> Generator[Row, None, None]:
         head = list(islice(file, _HEAD_ROWS))
         # Commas come last, because they also turn up inside numbers.
         separator = next((s for s in "\t;|" if _splits(head, s)), ",")
-        reader = csv.reader(chain(head, file), delimiter=separator, skipinitialspace=True)
-        for cells in reader:
-            yield reader.line_num, cells
+        reader = csv.reader(
+            chain(head, file), delimiter=separator, skipinitialspace=True, strict=True
+        )
+        done = 0
+        try:
+            for cells in reader:
+                done = reader.line_num
+                yield done, cells
+        except csv.Error as error:  # a lenient reader would swallow the rest as one cell
+            raise InputError(f"line {done + 1} has a stray or unclosed quote ({error})") from error
 
 
 def _splits(lines: list[str], separator: str) -> bool:
@@ -98,15 +105,21 @@ def _sheet_rows(path: Path, notes: list[str]) -> Generator[Row, None, None]:
             sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
             for sheet in sheets:
                 sheet.reset_dimensions()  # some writers record a wrong size
-            filled = (s for s in sheets if any(v is not None for row in s.values for v in row))
-            if (sheet := next(filled, None)) is None:
+            if not sheets:
                 return
+            sheet = next((sheet for sheet in sheets if _holds_data(sheet.values)), sheets[0])
             if len(book.worksheets) > 1:
                 notes.append(f"Read only the sheet {sheet.title!r}, of {len(book.worksheets)}.")
             for line, values in enumerate(sheet.values, start=1):
                 yield line, ["" if value is None else str(value) for value in values]
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise InputError(f"it is not a readable xlsx workbook ({error})") from error
+
+
+def _holds_data(rows: Iterator[tuple[object, ...]]) -> bool:
+    """Whether a sheet has a few rows of numbers near its top, as a cover sheet has not."""
+    head = islice(rows, _HEAD_ROWS)
+    return sum(any(looks_numeric(str(value)) for value in row) for row in head) >= 3
 
 
 def _filled(rows: Iterator[Row], notes: list[str]) -> Iterator[Row]:
@@ -226,8 +239,10 @@ def _header(above: list[Row], notes: list[str]) -> list[str]:
     line, cells = above[-1]
     if len(above) > 1:
         counts = [sum(bool(cell.strip()) for cell in row) for _, row in above[-2:]]
-        # In a single column, a word and then a number with a stray word are header and data.
-        rivals = counts[0] > 1 or any(map(looks_numeric, " ".join(cells).split()))
+        # In a single column, what follows a name may be a spoilt number, and not a header.
+        words = " ".join(cells).split()
+        nameless = words[0].startswith("#") or not any(map(str.isalpha, "".join(words)))
+        rivals = counts[0] > 1 or nameless or any(map(looks_numeric, words))
         if above[-2][0] == line - 1 and counts[0] >= counts[1] and rivals:
             raise InputError(
                 f"lines {line - 1} and {line} both look like a header, since neither is all numbers"

@@ -59,6 +59,9 @@ def test_ordinary_forms_give_the_clean_table(read, text, note):
         ("a,b\n1,2\n3,about 4\n5,6\n", "'about 4' on line 3, column 'b'"),
         ("a,b\n1,about 2\n3,4\n5,6\n", "'about 2' on line 2"),
         ("a\nabout 1.5\n3\n5\n", "lines 1 and 2"),
+        ("a\n#DIV/0!\n3\n5\n", "lines 1 and 2"),
+        ('a,who\n1,x\n2,"y\n3,z\n', "line 3 has a stray or unclosed quote"),
+        ("a,b\n1,2-\n3,4-\n", "'2-' on line 2"),
         ("a,b\n1,#DIV/0!\n3,4\n5,6\n", "#DIV/0!"),
         ("a,b\n1,2\n3,-inf\n", "line 3, column 'b', is infinite"),
         ("a,b\n1,2%\n3,4%\n", "'2%' on line 2"),
@@ -117,11 +120,11 @@ def test_chosen_columns_come_in_order_and_spare_the_rest_from_checks(read):
         read(text, ["z"])
 
 
-def test_a_workbook_with_a_title_an_offset_and_a_second_sheet(tmp_path):
+def test_a_workbook_with_a_title_an_offset_and_a_cover_sheet(tmp_path):
     book = Workbook()
     for row in (["Results"], [], [None, "a", "b"], [None, 1.5, 20], [None, 2.25], [None, -3, 40.5]):
         book.active.append(row)
-    book.create_sheet("Notes").append(["later"])
+    book.create_sheet("Cover", 0).append(["Version", 2])
     book.save(tmp_path / "book.XLSX")
     table = read_table(tmp_path / "book.XLSX")
     assert table.columns == ("a", "b")

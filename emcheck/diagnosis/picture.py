@@ -87,16 +87,23 @@ def _histogram(problem: Problem, thetas: list[Array]) -> Picture:
     z, shift, scale = problem.data[:, 0], problem.units.shift[0], problem.units.scale[0]
     heights, edges = np.histogram(z, int(np.clip(2 * problem.n ** (1 / 3), 8, 60)), density=True)
     margin = 0.05 * (edges[-1] - edges[0])
-    curves = []
+    curves, totals = [], []
     for theta in thetas:
         weights, means, variances = (part.reshape(-1, 1) for part in _normals(problem, theta, [0]))
         # Each component gets its own grid, so that a narrow one is not missed.
         x = means + np.sqrt(variances) * np.linspace(-4, 4, 97)
         x = np.clip(x, edges[0] - margin, edges[-1] + margin)
-        y = weights * np.exp(-((x - means) ** 2) / (2 * variances)) / np.sqrt(2 * np.pi * variances)
-        curves.append(list(np.stack([shift + scale * x, y / scale], axis=-1)))
+        grid = np.unique(x)[:: max(1, len(x) // 3)]
+        own, joint = (
+            weights
+            * np.exp(-((at - means) ** 2) / (2 * variances))
+            / np.sqrt(2 * np.pi * variances)
+            for at in (x, grid)
+        )
+        curves.append(list(np.stack([shift + scale * x, own / scale], axis=-1)))
+        totals.append(np.column_stack([shift + scale * grid, joint.sum(axis=0) / scale]))
     edges = shift + scale * edges
     marks = np.column_stack([edges[:-1], edges[1:], heights / scale])
-    caption = "Each curve is a component's density times its weight."
+    caption = "The mixture is the sum of its components, each scaled by its weight."
     given = curves[1] if len(curves) > 1 else []
-    return Picture(problem.columns[0], "density", caption, marks, True, curves[0], given)
+    return Picture(problem.columns[0], "density", caption, marks, True, curves[0], given, totals[0])

@@ -80,6 +80,8 @@ class Picture:
     #: One curve ``(m, 2)`` for each component: at the fixed point, and at the given fit.
     curves: list[Array]
     given_curves: list[Array]
+    #: Over a histogram, the sum of `curves`.
+    total: Array | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)

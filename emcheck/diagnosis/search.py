@@ -90,8 +90,8 @@ def survey(
     leads = found.summits[:_POLISHED_ON_ALL_ROWS] or list(found.examples.values())
     whole = Survey(failures=found.failures if found.summits else Counter())
     whole.notes.append(
-        f"The starts ran on {rows:,} rows drawn at random. Of the {len(found.summits)} maxima "
-        f"found there, at most the best {_POLISHED_ON_ALL_ROWS} were followed on all rows."
+        f"The starts ran on {rows:,} rows drawn at random. Maxima found there: "
+        f"{len(found.summits)}. At most the best {_POLISHED_ON_ALL_ROWS} are followed on all rows."
     )
     for done, lead in enumerate(leads):
         progress("Refining on all rows", done, len(leads))

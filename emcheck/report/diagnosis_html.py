@@ -33,8 +33,8 @@ def _series(points: Array, **look: str) -> Series:
     return Series(x, y, look.pop("mark", "line"), (), **look)
 
 
-def _axis(name: str, low: float | None = None) -> Axis:
-    return Axis(printable(name).replace("$", r"\$"), low=low)  # a name is never maths
+def _axis(name: str, low: float | None = None, high: float | None = None) -> Axis:
+    return Axis(printable(name).replace("$", r"\$"), low=low, high=high)  # a name is never maths
 
 
 def _fit_plot(picture: Picture) -> Plot:
@@ -52,7 +52,14 @@ def _fit_plot(picture: Picture) -> Plot:
         series.append(_series(curve, label=label, colour=colour))
     for curve in picture.given_curves:
         series.append(_series(curve, label="given fit", colour="ink", style="dashed thin"))
-    y_axis = _axis(picture.y_label, 0.0 if picture.is_histogram else None)
+    y_axis = _axis(picture.y_label)
+    if picture.total is not None:
+        series.insert(1, _series(picture.total, label="mixture", colour="grey"))
+        # A collapsing component's spike would flatten everything else.
+        ceiling = 3 * float(marks[:, 2].max())
+        y_axis = _axis(
+            picture.y_label, 0.0, ceiling if picture.total[:, 1].max() > ceiling else None
+        )
     return Plot(_axis(picture.x_label), y_axis, tuple(series), title="The fit over the data")
 
 

@@ -78,7 +78,8 @@ def _pace(rate: float) -> str:
         return ""
     if rate < 0.1:
         return " (each step gains a digit or more)"
-    return f" (EM gains a digit every {math.log(0.1) / math.log(rate):,.1f} steps)"
+    steps = math.log(0.1) / math.log(rate)
+    return f" (EM gains a digit every {steps:,.{int(steps < 10)}f} steps)"
 
 
 def grids(found: Diagnosis) -> list[Grid]:
