@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from .claims.comparisons import below as below
     from .claims.comparisons import close as close
     from .claims.premises import require as require
+    from .contraction.api import rates as rates
+    from .contraction.records import Rates as Rates
     from .diagnosis.api import diagnose as diagnose
     from .diagnosis.api import diagnose_data as diagnose_data
     from .diagnosis.result import Diagnosis as Diagnosis
@@ -51,6 +53,8 @@ if TYPE_CHECKING:
     from .tables import read_table as read_table
 
 _EXPORTS = {
+    "contraction.api": ["rates"],
+    "contraction.records": ["Rates"],
     "claims.axes": ["among", "depending", "directions", "integers", "reals", "vectors"],
     "claims.claim": [
         "Claim",

@@ -24,7 +24,7 @@ def from_log_moments(log_moments: Array, index: int, orders: Array = _ORDERS) ->
 def of_values(values: Array, weights: Array, index: int) -> float:
     """The norm of a variable with these values and probabilities."""
     # A product's k-th moment is bounded by its factors' 2k-th, so ψ₂'s grid runs twice as far.
-    orders = _ORDERS[_ORDERS <= 32 * index]
+    orders = _ORDERS[32 * index >= _ORDERS]
     scale = float(np.abs(values[weights > 0]).max())
     if scale == 0:
         return 0.0

@@ -5,8 +5,10 @@ import sys
 import click
 
 from ..errors import EmcheckError, InputError
+from .audit import audit
 from .diagnose import diagnose
 from .list_claims import list_claims
+from .rates import rates
 from .replay import replay
 from .report import report
 from .verify import verify
@@ -21,8 +23,10 @@ def emcheck() -> None:
 emcheck.add_command(verify)
 emcheck.add_command(list_claims)
 emcheck.add_command(report)
+emcheck.add_command(rates)
 emcheck.add_command(replay)
 emcheck.add_command(diagnose)
+emcheck.add_command(audit)
 
 
 def main() -> None:

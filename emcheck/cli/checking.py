@@ -1,7 +1,8 @@
 """What ``verify`` and ``audit`` share: options, the progress bar and the closing table."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -75,9 +76,14 @@ def check_and_report(
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
+    versions: Mapping[str, str] | None = None,
+    afterwards: "Callable[[Run], None] | None" = None,
     **chosen: Any,
 ) -> int:
-    """Run the claims, write the report, print the verdicts, and give the exit status."""
+    """Run the claims, write the report, print the verdicts, and give the exit status.
+
+    The run also records ``versions``, and is given to ``afterwards`` once it is complete.
+    """
     from rich import progress
     from rich.console import Console
 
@@ -88,6 +94,7 @@ def check_and_report(
     options = Options(**chosen)
     ensure_writable(out)
     session = Session(selection, options, out, resume)
+    session.run = replace(session.run, versions={**session.run.versions, **(versions or {})})
     console, errors = Console(highlight=False, markup=False, emoji=False), Console(stderr=True)
     columns = (progress.SpinnerColumn(), progress.BarColumn(), progress.MofNCompleteColumn())
     bar = progress.Progress(
@@ -106,14 +113,19 @@ def check_and_report(
     except (KeyboardInterrupt, WorkerLostError) as error:
         done = len(session.run.results)
         if done > session.reused:
-            publish(session.run, out, Workers())
-        kept = f"{done} of {session.run.planned} results are kept in {out}; --resume goes on from there"
+            publish(session.run, out, Workers(), interrupted=True)
+        kept = (
+            f"{done} of {session.run.planned} results are kept in {out}; --resume goes on from "
+            "there"
+        )
         click.echo(
             f"emcheck: {str(error) or 'interrupted'}. {kept if done else 'Nothing was written'}.",
             err=True,
         )
         return 130 if isinstance(error, KeyboardInterrupt) else 1
     _print_verdicts(console, session.run, out)
+    if afterwards:
+        afterwards(session.run)
     return int(not all(result.as_expected for result in session.run.results))
 
 

@@ -25,6 +25,15 @@ class Oracle:
     gamma_bar: suprema.Extremum
     nu_bar: suprema.Extremum
 
+    @classmethod
+    def of(
+        cls, population: Surface, radius: float, outer_radius: float, effort: suprema.Effort
+    ) -> "Oracle":
+        return cls(
+            suprema.gamma_bar(population, radius, effort),
+            suprema.nu_bar(population, radius, outer_radius, effort),
+        )
+
     @property
     def gamma(self) -> float:
         return float(self.gamma_bar.value[0])
@@ -90,10 +99,7 @@ class Setting:
     @cached_property
     def oracle(self) -> Oracle:
         effort = suprema.POPULATION if self.population.exact else suprema.ROUGH
-        return Oracle(
-            suprema.gamma_bar(self.population, self.radius, effort),
-            suprema.nu_bar(self.population, self.radius, self.outer_radius, effort),
-        )
+        return Oracle.of(self.population, self.radius, self.outer_radius, effort)
 
     @property
     def simulated(self) -> bool:

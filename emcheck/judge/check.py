@@ -152,7 +152,7 @@ def describe_fault(raised: Raised, job: Job) -> Fault:
     file, line, _ = own[-1] if own else definition
     # File names alone, so that a result does not depend on where it was computed.
     lines = [
-        f"{Path(path).name}:{number} in {name}\n  {linecache.getline(path, number).strip()}".rstrip()
+        f"{Path(path).name}:{number} in {name}\n  {linecache.getline(path, number).strip()}".strip()
         for path, number, name in (frames[frames.index(own[0]) :] if own else [definition])[-12:]
     ]
     return Fault(raised.message, f"{Path(file).name}:{line}", "\n".join(lines))

@@ -45,8 +45,7 @@ def unit(vectors: Array) -> Array:
 
 def solve(matrices: Array, vectors: Array) -> Array:
     """Solve linear systems over broadcast leading axes."""
-    solution: Array = np.linalg.solve(matrices, vectors[..., None])[..., 0]  # type: ignore[assignment]
-    return solution
+    return np.asarray(np.linalg.solve(matrices, vectors[..., None])[..., 0], dtype=float)
 
 
 def tiles(batch: int, points: int, elements_each: int) -> Iterator[tuple[slice, slice]]:

@@ -16,6 +16,9 @@ import cloudpickle
 from ..claims.claim import Claim, claims_in
 from ..errors import EmcheckError, InputError
 
+#: An origin that begins so names what was audited, as the command would from the report's folder.
+AUDIT = "audit:"
+
 
 @dataclass(frozen=True)
 class Selection:
@@ -67,6 +70,11 @@ def with_id(claims: Iterable[Claim], id: str) -> list[Claim]:
 
 def claims_from(origin: str | None, folder: Path) -> list[Claim]:
     """The claims at an origin that was stored in ``folder/results.json``."""
+    if origin is not None and origin.startswith(AUDIT):
+        from ..audit import laws
+        from ..audit.targets import Target
+
+        return laws(Target.named(origin.removeprefix(AUDIT), folder).load())
     return catalogue() if origin is None else load_file(folder / origin)
 
 
@@ -94,15 +102,20 @@ def load_file(path: Path) -> list[Claim]:
         ]
         kind = "" if isinstance(error, EmcheckError) else f"{type(error).__name__}: "
         raise InputError(f"{path.name}:{lines[-1] if lines else 1}: {kind}{error}") from error
-    for name in {module.__name__, *sys.modules} - (loaded_before - {module.__name__}):
-        if is_local(sys.modules[name], location.parent):
-            cloudpickle.register_pickle_by_value(sys.modules[name])
+    send_by_value(set(sys.modules) - (loaded_before - {module.__name__}), location.parent)
     claims = list(dict.fromkeys(c for value in vars(module).values() for c in claims_in(value)))
     if not claims:
         raise InputError(
             f"{path} has no claims; decorate a function with @ec.always(...) or the like"
         )
     return claims
+
+
+def send_by_value(modules: Iterable[str], folder: Path) -> None:
+    """Have the user's own modules among these travel to workers, which may not have the files."""
+    for name in modules:
+        if is_local(sys.modules[name], folder):
+            cloudpickle.register_pickle_by_value(sys.modules[name])
 
 
 def is_local(module: ModuleType, folder: Path) -> bool:

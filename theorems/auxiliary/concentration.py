@@ -116,7 +116,9 @@ def _mean_le(
 def subgaussian_mean_le(
     rng: Generator, size: int, law: str, p: int, n: int, delta: float
 ) -> ec.Comparison:
-    r"""If each $u^\top Y$ is centred with $\psi_2$ norm at most K, the mean of n copies has length at most $CK\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
+    r"""If each $u^\top Y$ is centred with $\psi_2$ norm at most K, the mean of n copies has length
+    at most $CK\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$.
+    """
     return _mean_le(rng, size, law, 2, p, n, p * math.log(5) - math.log(delta))
 
 

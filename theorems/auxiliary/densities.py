@@ -64,7 +64,9 @@ def cross_entropy_le_entropy(f: Any, g: Any, location: float, scale: float) -> e
 )
 @ec.always(shape=_SHAPES, location=_LOCATION, scale=_SCALE)
 def hessian_eq_score_variance(shape: Any, location: float, scale: float) -> ec.Comparison:
-    r"""$-\mathbb{E}\nabla^2\log p_\theta = \mathbb{E}[\nabla\log p_\theta\nabla^\top\log p_\theta]$, a positive semi-definite matrix."""
+    r"""$-\mathbb{E}\nabla^2\log p_\theta = \mathbb{E}[\nabla\log p_\theta\nabla^\top\log
+    p_\theta]$, a positive semi-definite matrix.
+    """
     weights, step = _WIDTHS * np.exp(_log_density(shape, location, scale)), 1e-4 * scale
 
     def log_density(offsets: Array) -> Array:

@@ -24,7 +24,11 @@ from ..points import in_ball
 def geometric_plus_floor_iff_near_sphere(
     rng: Generator, p: int, rate: float, floor: float, start: float
 ) -> ec.Comparison:
-    r"""A sequence outside $B_\varepsilon(\theta^*)$ has $\|\theta^t - \theta^*\| \le \kappa^t\|\theta^0 - \theta^*\| + \varepsilon$ exactly when there are $\zeta^t$ on the sphere of that ball with $\|\theta^t - \zeta^t\| \le \kappa^t\|\theta^0 - \theta^*\|$."""
+    r"""A sequence outside $B_\varepsilon(\theta^*)$ has
+    $\|\theta^t - \theta^*\| \le \kappa^t\|\theta^0 - \theta^*\| + \varepsilon$ exactly when there
+    are $\zeta^t$ on the sphere of that ball with
+    $\|\theta^t - \zeta^t\| \le \kappa^t\|\theta^0 - \theta^*\|$.
+    """
     allowed = start * floor * rate ** np.arange(1, 9)[:, None]
     on_sphere = floor * unit(rng.standard_normal((8, p)))
     moves = allowed * in_ball(rng, (8,), p, 1.0)
@@ -59,7 +63,9 @@ def extrema_are_lipschitz(f: Array, g: Array) -> ec.Comparison:
 )
 @ec.always(p=ec.integers(1, 6), x=ec.vectors("p", -10, 10), origin=ec.vectors("p", -10, 10))
 def quadratic_remainder(rng: Generator, p: int, x: Array, origin: Array) -> ec.Comparison:
-    r"""If $F(x) = x^\top Ax + b^\top x + c$ with A symmetric, then $F(x) - F(x_0) - \langle\nabla F(x_0), x - x_0\rangle = (x - x_0)^\top A(x - x_0)$."""
+    r"""If $F(x) = x^\top Ax + b^\top x + c$ with A symmetric, then
+    $F(x) - F(x_0) - \langle\nabla F(x_0), x - x_0\rangle = (x - x_0)^\top A(x - x_0)$.
+    """
     half, b, c = rng.standard_normal((p, p)), rng.standard_normal(p), rng.standard_normal()
     matrix = half + half.T
 

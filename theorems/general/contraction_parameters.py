@@ -54,7 +54,8 @@ def nu_tends_to_complete_information(setting: ec.Setting) -> ec.Comparison:
 )
 @ec.always()
 def best_constants_are_feasible_and_attained(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""$\|\mathbb{E}\Gamma(\theta)\| \le \gamma\|\theta - \theta^*\|$ on $B_r$ exactly when $\gamma \ge \bar\gamma$.
+    r"""$\|\mathbb{E}\Gamma(\theta)\| \le \gamma\|\theta - \theta^*\|$ on $B_r$ exactly when
+    $\gamma \ge \bar\gamma$.
 
     $\mathbb{E}V(\theta' \mid \theta) \le -\nu\|\theta' - \theta^*\|^2$ on $B_R \times B_r$ exactly
     when $\nu \le \bar\nu$.

@@ -62,7 +62,8 @@ def descend(rng: Generator, size: int, setting: ec.Setting, n: int, start: Array
 def step_error_le_rate_plus_drift(
     rng: Generator, size: int, setting: ec.Setting, n: int
 ) -> ec.Comparison:
-    r"""Let $\theta \in B_r$ and $\theta' \in B_R$ with $Q_n(\theta' \mid \theta) \ge Q_n(\theta^* \mid \theta)$. Then
+    r"""Let $\theta \in B_r$ and $\theta' \in B_R$ with
+    $Q_n(\theta' \mid \theta) \ge Q_n(\theta^* \mid \theta)$. Then
 
     $$\|\theta' - \theta^*\| \le \bar K_n\|\theta - \theta^*\| + \bar E_n/\bar V_n.$$
     """
@@ -88,9 +89,11 @@ def step_error_le_rate_plus_drift(
 def error_le_geometric_plus_floor(
     rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""If $\varepsilon_s + r\varepsilon_1 + r\varepsilon_2 < r(\bar\nu - \bar\gamma)$, then with probability $1 - \delta$ EM from $B_r$ has
+    r"""If $\varepsilon_s + r\varepsilon_1 + r\varepsilon_2 < r(\bar\nu - \bar\gamma)$, then with
+    probability $1 - \delta$ EM from $B_r$ has
 
-    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{\bar E_n}{\bar V_n - \bar\Gamma_n}.$$
+    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{\bar E_n}{\bar V_n
+    - \bar\Gamma_n}.$$
 
     That is (29). The one-step form (31) holds with it, and so does (32), whose floor is
     $\varepsilon_s/(\nu_n - \gamma_n)$.
@@ -147,9 +150,11 @@ def error_le_geometric_plus_floor_of_margin(
 def error_le_half_rate_plus_floor(
     rng: Generator, size: int, setting: ec.Setting, n: int
 ) -> ec.Comparison:
-    r"""If Q is quadratic in $\theta'$, then on every data set with $\bar E_n < r(2\bar V_n - \bar\Gamma_n)$,
+    r"""If Q is quadratic in $\theta'$, then on every data set with
+    $\bar E_n < r(2\bar V_n - \bar\Gamma_n)$,
 
-    $$\|\Theta_n^t - \theta^*\| \le \left(\frac{\bar\Gamma_n}{2\bar V_n}\right)^t\|\Theta_n^0 - \theta^*\| + \frac{\bar E_n}{2\bar V_n - \bar\Gamma_n}.$$
+    $$\|\Theta_n^t - \theta^*\| \le \left(\frac{\bar\Gamma_n}{2\bar V_n}\right)^t\|\Theta_n^0
+    - \theta^*\| + \frac{\bar E_n}{2\bar V_n - \bar\Gamma_n}.$$
     """
     run = descend(rng, size, setting, n, in_ball(rng, (), setting.p, setting.radius))
     gamma, nu, error = run.sample.gamma, run.sample.nu, run.sample.error

@@ -49,7 +49,8 @@ def near_oracle(sample: Quantities, tolerances: Tolerances) -> ec.Comparison:
     corrected_by="lemma-3.2-corrected",
     impact="proof",
     consequence=r"The proof gives each of three events $\delta/3$, but the tolerances are taken at "
-    r"$\delta$. Taking them at $\delta/3$ repairs it and every proof that uses it, and changes only constants.",
+    r"$\delta$. Taking them at $\delta/3$ repairs it and every proof that uses it, and changes "
+    "only constants.",
     note=ON_FIXED_POINTS
     + " On the mixture ε₂ = 0, and coverage is too near 1 − δ for a stable verdict.",
     cases=16,
@@ -58,7 +59,9 @@ def near_oracle(sample: Quantities, tolerances: Tolerances) -> ec.Comparison:
 def parameters_bounded(
     rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""With probability $1 - \delta$: $\bar\Gamma_n \le \bar\gamma + \varepsilon_1(\delta)$, $\bar V_n \ge \bar\nu - \varepsilon_2(\delta)$ and $\bar E_n \le \varepsilon_s(\delta)$."""
+    r"""With probability $1 - \delta$: $\bar\Gamma_n \le \bar\gamma + \varepsilon_1(\delta)$,
+    $\bar V_n \ge \bar\nu - \varepsilon_2(\delta)$ and $\bar E_n \le \varepsilon_s(\delta)$.
+    """
     return within_tolerances(
         sample_quantities(rng, size, setting, n), calibrated(calibrate, setting, n, delta)
     )
@@ -95,7 +98,9 @@ def parameters_bounded_at_a_third(
 def error_lt_margin_of_enough_data(
     rng: Generator, size: int, setting: ec.Setting, n: int
 ) -> ec.Comparison:
-    r"""If $\varepsilon_s + r\varepsilon_1 + r\varepsilon_2 < r(\bar\nu - \bar\gamma)$, then $\bar E_n < r(\bar V_n - \bar\Gamma_n)$ on the event (24)."""
+    r"""If $\varepsilon_s + r\varepsilon_1 + r\varepsilon_2 < r(\bar\nu - \bar\gamma)$, then
+    $\bar E_n < r(\bar V_n - \bar\Gamma_n)$ on the event (24).
+    """
     oracle, radius, sample = (
         setting.oracle,
         setting.radius,
@@ -126,7 +131,9 @@ def error_lt_margin_of_enough_data(
 def parameters_concentrate(
     rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""With probability $1 - \delta$: $|\bar\Gamma_n - \bar\gamma| \le \varepsilon_1(\delta)$ and $|\bar V_n - \bar\nu| \le \varepsilon_2(\delta)$."""
+    r"""With probability $1 - \delta$: $|\bar\Gamma_n - \bar\gamma| \le \varepsilon_1(\delta)$ and
+    $|\bar V_n - \bar\nu| \le \varepsilon_2(\delta)$.
+    """
     return near_oracle(
         sample_quantities(rng, size, setting, n), calibrated(calibrate, setting, n, delta)
     )
@@ -145,7 +152,9 @@ def parameters_concentrate(
 def parameters_concentrate_at_a_third(
     rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""Proposition 3.4 holds with probability $1 - \delta$ if each $\varepsilon$ is taken at $\delta/3$."""
+    r"""Proposition 3.4 holds with probability $1 - \delta$ if each $\varepsilon$ is taken at
+    $\delta/3$.
+    """
     ec.require(setting.oracle.nu > 0, "ν̄ > 0")
     return near_oracle(
         sample_quantities(rng, size, setting, n), calibrated(calibrate, setting, n, delta / 3)

@@ -85,7 +85,9 @@ def information_positive_of_unique_maximum(snr: float) -> ec.Comparison:
 )
 @ec.always(n=ec.integers(2, 200, log=True))
 def likelihood_eq_q_minus_h(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
-    r"""$L(\theta'; y) = Q(\theta' \mid \theta; y) - H(\theta' \mid \theta; y)$ for all $\theta$ and $\theta'$."""
+    r"""$L(\theta'; y) = Q(\theta' \mid \theta; y) - H(\theta' \mid \theta; y)$ for all $\theta$ and
+    $\theta'$.
+    """
     model, data = setting.model, setting.draw(rng, n, 1)
     theta, new = setting.theta_star + anywhere(rng, (2,), setting)
     latent = complete(model, theta, data[0])

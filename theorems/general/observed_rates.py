@@ -57,7 +57,8 @@ def rate_spread_le_root_n(rng: Generator, size: int, setting: ec.Setting, n: int
     uses=["theorem-3.2"],
     corrected_by="theorem-3.2-sharp",
     impact="none",
-    consequence=r"$\bar K_n$ bounds the slope, and is about twice it. The figure's samples are also far too "
+    consequence=r"$\bar K_n$ bounds the slope, and is about twice it. The figure's samples are "
+    "also far too "
     "small for (28). No theorem changes; the figure does not show the quantity that they bound.",
     note="The left side is the lesser of a searched Γ̄ₙ/V̄ₙ and κ̄, which is at most K̄ₙ for any δ.",
     cases=8,

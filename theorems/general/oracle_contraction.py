@@ -39,7 +39,8 @@ def errors_le_geometric(rng: Generator, setting: ec.Setting, rate: float) -> ec.
 )
 @ec.always()
 def step_error_le_kappa_of_no_loss(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""Let $\theta \in B_r$ and $\theta' \in B_R$ with $Q_*(\theta' \mid \theta) \ge Q_*(\theta^* \mid \theta)$. Then
+    r"""Let $\theta \in B_r$ and $\theta' \in B_R$ with
+    $Q_*(\theta' \mid \theta) \ge Q_*(\theta^* \mid \theta)$. Then
 
     $$\|\theta' - \theta^*\| \le \frac{\bar\gamma}{\bar\nu}\|\theta - \theta^*\|.$$
     """
@@ -65,9 +66,11 @@ def step_error_le_kappa_of_no_loss(rng: Generator, setting: ec.Setting) -> ec.Co
 )
 @ec.always()
 def oracle_error_le_geometric(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""If $r \le R$ are radii of contraction, oracle EM from any $\theta^0 \in B_r$, confined to $B_R$, has
+    r"""If $r \le R$ are radii of contraction, oracle EM from any $\theta^0 \in B_r$, confined to
+    $B_R$, has
 
-    $$\|\theta^t - \theta^*\| \le \bar\kappa^t \|\theta^0 - \theta^*\|, \qquad \bar\kappa = \bar\gamma/\bar\nu.$$
+    $$\|\theta^t - \theta^*\| \le \bar\kappa^t \|\theta^0 - \theta^*\|, \qquad \bar\kappa
+    = \bar\gamma/\bar\nu.$$
     """
     require_contraction(setting)
     return errors_le_geometric(rng, setting, setting.oracle.kappa)
@@ -83,7 +86,8 @@ def oracle_error_le_geometric(rng: Generator, setting: ec.Setting) -> ec.Compari
 )
 @ec.always()
 def reflected_step_attains_kappa(setting: ec.Setting) -> ec.Comparison:
-    r"""The step $\theta' = 2M(\theta) - \theta^*$ does not lower $Q_*$ below $Q_*(\theta^* \mid \theta)$.
+    r"""The step $\theta' = 2M(\theta) - \theta^*$ does not lower $Q_*$ below
+    $Q_*(\theta^* \mid \theta)$.
 
     At the worst $\theta$ it has $\|\theta' - \theta^*\| = \bar\kappa\|\theta - \theta^*\|$, so
     Proposition 3.2 cannot be improved.
@@ -108,7 +112,8 @@ def reflected_step_attains_kappa(setting: ec.Setting) -> ec.Comparison:
 )
 @ec.always()
 def oracle_error_le_half_rate(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""If Q is quadratic in $\theta'$ and $\bar\kappa < 2$, oracle EM from any $\theta^0 \in B_r$ has
+    r"""If Q is quadratic in $\theta'$ and $\bar\kappa < 2$, oracle EM from any $\theta^0 \in B_r$
+    has
 
     $$\|\theta^t - \theta^*\| \le (\bar\kappa/2)^t \|\theta^0 - \theta^*\|.$$
     """
@@ -125,6 +130,8 @@ def oracle_error_le_half_rate(rng: Generator, setting: ec.Setting) -> ec.Compari
 )
 @ec.always()
 def worst_step_eq_half_kappa(setting: ec.Setting) -> ec.Comparison:
-    r"""In the symmetric models, $\sup_\theta \|M(\theta) - \theta^*\| / \|\theta - \theta^*\| = \bar\kappa/2$."""
+    r"""In the symmetric models, $\sup_\theta \|M(\theta) - \theta^*\| / \|\theta - \theta^*\| =
+    \bar\kappa/2$.
+    """
     worst = suprema.worst_step(setting.population, setting.radius).value[0]
     return ec.close(worst, setting.oracle.kappa / 2, rtol=1e-7)

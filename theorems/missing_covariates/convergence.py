@@ -46,7 +46,9 @@ _FAMILY = ec.Family(
 def rate_gap_le(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""Under (72), $|\bar K_n - \bar\kappa| \le (C(\omega, \eta) + C\kappa)\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
+    r"""Under (72), $|\bar K_n - \bar\kappa| \le (C(\omega, \eta) + C\kappa)\sqrt{\log(L/\delta)/n}$
+    with probability $1 - \delta$.
+    """
     shape = (gamma_constant(setting) + bounds_of(setting).kappa) * root_rate(setting, n, delta)
     return ec.at_most(rate_fluctuation(rng, size, setting, n), shape)
 
@@ -62,7 +64,8 @@ def rate_gap_le(
 def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
     r"""Under (72), with probability $1 - \delta$,
 
-    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{CK}{\sigma^2(\nu - \gamma)}\sqrt{\frac{\log(L/\delta)}{n}}.$$
+    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{CK}{\sigma^2(\nu
+    - \gamma)}\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
     bounds, snr = bounds_of(setting), snr_and_omega(setting)[0]
     shape = (
@@ -82,9 +85,11 @@ def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: floa
 def margin_spent_le(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""(73) gives (28), because with probability $1 - \delta$, $\sigma^2(\bar E_n/r + (\bar\Gamma_n - \bar\gamma)_+ + (\bar\nu - \bar V_n)_+)$ is at most
+    r"""(73) gives (28), because with probability $1 - \delta$,
+    $\sigma^2(\bar E_n/r + (\bar\Gamma_n - \bar\gamma)_+ + (\bar\nu - \bar V_n)_+)$ is at most
 
-    $$C\left(1 + \frac{1 + \eta}{\omega\eta} + C(\omega, \eta)\right)\sqrt{\frac{\log(L/\delta)}{n}}.$$
+    $$C\left(1 + \frac{1 + \eta}{\omega\eta}
+    + C(\omega, \eta)\right)\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
     snr, omega = snr_and_omega(setting)
     shape = (1 + (1 + snr) / (omega * snr) + gamma_constant(setting)) * root_rate(setting, n, delta)

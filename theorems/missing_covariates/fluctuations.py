@@ -69,7 +69,8 @@ def gamma_constant(setting: ec.Setting) -> float:
     uses=["formulas-4.3", "lemma-c.6", "lemma-c.7", "lemma-e.8"],
     corrected_by="lemma-4.10-corrected",
     impact="result",
-    consequence=r"$C(\omega, \eta)$ vanishes as $\eta \to 0$, and the fluctuation does not. Adding $1 + \eta$ repairs it. Corollary 4.6 excludes small $\eta$, and stands.",
+    consequence=r"$C(\omega, \eta)$ vanishes as $\eta \to 0$, and the fluctuation does not. "
+    r"Adding $1 + \eta$ repairs it. Corollary 4.6 excludes small $\eta$, and stands.",
     note=_NOTE,
     cases=30,
 )
@@ -79,7 +80,8 @@ def gamma_deviation_le(
 ) -> ec.Comparison:
     r"""With probability $1 - \delta$, for $\theta \in B_r$,
 
-    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\| \le \frac{C(\omega, \eta)}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta - \theta^*\|.$$
+    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\|
+    \le \frac{C(\omega, \eta)}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta - \theta^*\|.$$
 
     Every term of the polynomial $C(\omega, \eta)$ has a factor $\eta$.
     """
@@ -115,7 +117,9 @@ def gamma_deviation_le_at_any_snr(
     uses=["formulas-4.3", "lemma-c.5", "lemma-e.8"],
     corrected_by="lemma-4.11-corrected",
     impact="result",
-    consequence=r"An error in a large coefficient is imputed to a small missing one, so the bound needs a factor $1 + \omega^2\eta^2$. In Corollary 4.6, $C(\omega, \eta)$ absorbs that.",
+    consequence="An error in a large coefficient is imputed to a small missing one, so the bound "
+    r"needs a factor $1 + \omega^2\eta^2$. In Corollary 4.6, $C(\omega, \eta)$ "
+    "absorbs that.",
     note=_NOTE,
     cases=90,
 )
@@ -125,7 +129,8 @@ def nu_deviation_le(
 ) -> ec.Comparison:
     r"""With probability $1 - \delta$, for all $\theta'$ and $\theta$ in $B_r$,
 
-    $$|V_n(\theta' \mid \theta) - \mathbb{E}V(\theta' \mid \theta)| \le \frac{C}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta' - \theta^*\|^2.$$
+    $$|V_n(\theta' \mid \theta) - \mathbb{E}V(\theta' \mid \theta)|
+    \le \frac{C}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta' - \theta^*\|^2.$$
     """
     shape = root_rate(setting, n, delta) / sigma_of(setting) ** 2
     return ec.at_most(nu_fluctuation(rng, size, setting, n), shape)
@@ -161,7 +166,9 @@ def nu_deviation_le_for_any_truth(
 )
 @ec.up_to_constant(**SAMPLES)
 def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
-    r"""$\|\mathcal{E}_n\| \le C\frac{1 + \eta}{\sigma}\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
+    r"""$\|\mathcal{E}_n\| \le C\frac{1 + \eta}{\sigma}\sqrt{\log(L/\delta)/n}$ with probability
+    $1 - \delta$.
+    """
     shape = (1 + snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
     return ec.at_most(error_size(rng, size, setting, n), shape)
 

@@ -14,7 +14,10 @@ from ..formulas import Printed, match_definitions, match_population, q_matches_d
 from ..latent import covariate_posterior
 from ..points import in_ball
 
-_TAU = "In (58), τ marks the observed coordinates, and everywhere after it the missing ones. It is read as missing."
+_TAU = (
+    "In (58), τ marks the observed coordinates, and everywhere after it the missing ones. It "
+    "is read as missing."
+)
 
 
 def moments(theta: Array, sigma: float, rows: Array) -> tuple[Array, Array]:
@@ -60,7 +63,8 @@ def zeta(truth: Array, theta: Array, sigma: float, tau: Array) -> Array:
 def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
     r"""With $\mu_\theta$ and $\Sigma_\theta$ the posterior means of X and $XX^\top$,
 
-    $$\sigma^2\Gamma = Y(\mu_\theta - \mu_{\theta^*}) - (\Sigma_\theta - \Sigma_{\theta^*})\theta^*, \quad \sigma^2\mathcal{E} = Y\mu_{\theta^*} - \Sigma_{\theta^*}\theta^*,$$
+    $$\sigma^2\Gamma = Y(\mu_\theta - \mu_{\theta^*}) - (\Sigma_\theta - \Sigma_{\theta^*})\theta^*,
+    \quad \sigma^2\mathcal{E} = Y\mu_{\theta^*} - \Sigma_{\theta^*}\theta^*,$$
 
     and $V = -(\theta' - \theta^*)^\top\Sigma_\theta(\theta' - \theta^*)/(2\sigma^2)$.
     """
@@ -80,7 +84,8 @@ def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Co
 def population_eq_printed(rng: Generator, setting: ec.Setting, missing: float) -> ec.Comparison:
     r"""Given the pattern, with $d = \theta - \theta^*$ and $S = \sigma^2 + \|\theta_\tau\|^2$,
 
-    $$\sigma^2\mathbb{E}\Gamma = d_\tau + \frac{\theta_\tau^\top\theta_\tau^*}{S}d_s + \frac{\zeta}{S^2}\theta_\tau,$$
+    $$\sigma^2\mathbb{E}\Gamma = d_\tau + \frac{\theta_\tau^\top\theta_\tau^*}{S}d_s
+    + \frac{\zeta}{S^2}\theta_\tau,$$
 
     and $\mathbb{E}\Sigma_\theta$ is as in (76). The engine's integrals agree with both.
     """
@@ -118,14 +123,17 @@ def population_eq_printed(rng: Generator, setting: ec.Setting, missing: float) -
     source="§4.3",
     models=MISSING.with_axes(missing=ec.reals(0.01, 0.6)),
     impact="none",
-    consequence=r"The noise's normalising constant is left out. Q is off by $\log(\sigma\sqrt{2\pi})$, which no step of EM sees.",
+    consequence="The noise's normalising constant is left out. Q is off by "
+    r"$\log(\sigma\sqrt{2\pi})$, which no step of EM sees.",
     note=_TAU,
     cases=40,
     replicates=1,
 )
 @ec.always()
 def printed_q_eq_definition(rng: Generator, setting: ec.Setting, missing: float) -> ec.Comparison:
-    r"""$$Q = -\frac{y^2 - 2y\theta'^\top\mu_\theta + \theta'^\top\Sigma_\theta\theta'}{2\sigma^2} - \frac{\mathrm{tr}\,\Sigma_\theta}{2} - p\log\sqrt{2\pi} + \log\psi(s)$$"""
+    r"""$$Q = -\frac{y^2 - 2y\theta'^\top\mu_\theta + \theta'^\top\Sigma_\theta\theta'}{2\sigma^2}
+    - \frac{\mathrm{tr}\,\Sigma_\theta}{2} - p\log\sqrt{2\pi} + \log\psi(s)$$
+    """
     sigma = sigma_of(setting)
 
     def printed_q(rows: Array, theta: Array, new: Array) -> Array:

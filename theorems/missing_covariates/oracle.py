@@ -40,7 +40,8 @@ def contracting(
 def gamma_le(setting: ec.Setting) -> ec.Comparison:
     r"""With $\xi = (1 + \omega)\eta^2$,
 
-    $$\bar\gamma \le \gamma(\omega, \eta) = \frac{(\omega\xi^2 + (3\omega + 2)\xi + 1)\epsilon + \xi\sqrt{\epsilon(1 - \epsilon)}}{\sigma^2}.$$
+    $$\bar\gamma \le \gamma(\omega, \eta) = \frac{(\omega\xi^2 + (3\omega + 2)\xi + 1)\epsilon
+    + \xi\sqrt{\epsilon(1 - \epsilon)}}{\sigma^2}.$$
     """
     gamma = suprema.gamma_bar(setting.population, setting.radius, suprema.POPULATION).value[0]
     return ec.at_most(gamma, bounds_of(setting).gamma)
@@ -59,7 +60,8 @@ def gamma_le(setting: ec.Setting) -> ec.Comparison:
 def nu_ge(setting: ec.Setting) -> ec.Comparison:
     r"""With $\xi = (1 + \omega)\eta^2$,
 
-    $$\bar\nu \ge \nu(\omega, \eta) = \frac{1 - 2\omega\xi\sqrt{\epsilon(1 - \epsilon)} - (1 + \omega)\xi\epsilon}{2\sigma^2}.$$
+    $$\bar\nu \ge \nu(\omega, \eta) = \frac{1 - 2\omega\xi\sqrt{\epsilon(1 - \epsilon)} - (1
+    + \omega)\xi\epsilon}{2\sigma^2}.$$
     """
     nu = suprema.nu_bar(setting.population, setting.radius, math.inf, suprema.POPULATION).value[0]
     complete = 0.5 / sigma_of(setting) ** 2
@@ -74,12 +76,15 @@ def nu_ge(setting: ec.Setting) -> ec.Comparison:
     models=_FAMILY,
     uses=["lemma-4.9"],
     impact="none",
-    consequence=r"The set $\mathcal{V}$ holds positive numbers, and $\nu(\omega, \eta)$ can be negative. Under (67), the only place where it is used, it is positive.",
+    consequence=r"The set $\mathcal{V}$ holds positive numbers, and $\nu(\omega, \eta)$ can be "
+    "negative. Under (67), the only place where it is used, it is positive.",
     cases=60,
 )
 @ec.always()
 def nu_is_positive(setting: ec.Setting) -> ec.Comparison:
-    r"""$\nu(\omega, \eta) \in \mathcal{V}(r, \infty)$ for every $r > 0$, which needs $\nu(\omega, \eta) > 0$."""
+    r"""$\nu(\omega, \eta) \in \mathcal{V}(r, \infty)$ for every $r > 0$, which needs
+    $\nu(\omega, \eta) > 0$.
+    """
     return ec.below(0.0, bounds_of(setting).nu)
 
 
@@ -100,7 +105,9 @@ def nu_is_positive(setting: ec.Setting) -> ec.Comparison:
 )
 @ec.always()
 def oracle_contracts_of_rare_gaps(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""If $(1 + \omega)^{-1/2} < \eta < 1/(3(1 + \omega)\epsilon^{1/4})$, oracle EM contracts on $B_r$ at a rate $\bar\kappa \le \gamma(\omega, \eta)/\nu(\omega, \eta) < 1$."""
+    r"""If $(1 + \omega)^{-1/2} < \eta < 1/(3(1 + \omega)\epsilon^{1/4})$, oracle EM contracts on
+    $B_r$ at a rate $\bar\kappa \le \gamma(\omega, \eta)/\nu(\omega, \eta) < 1$.
+    """
     ec.require(bounds_of(setting).corollary_applies, "(67)")
     return ec.all_of(
         oracle_corollary(rng, setting), contraction=ec.below(bounds_of(setting).kappa, 1)

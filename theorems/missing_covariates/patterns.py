@@ -46,7 +46,8 @@ def masked_means(x: Array, missing: float) -> ec.Comparison:
     models=_MODEL,
     corrected_by="lemma-c.1-corrected",
     impact="proof",
-    consequence=r"Masking can undo the cancellation in $x^\top y$. The bound holds with $\|x\|\|y\|$, which is all that Lemmas 4.8 and 4.9 need.",
+    consequence=r"Masking can undo the cancellation in $x^\top y$. The bound holds with "
+    r"$\|x\|\|y\|$, which is all that Lemmas 4.8 and 4.9 need.",
 )
 @ec.always(**_AXES)
 def masked_overlap_le_overlap(x: Array, y: Array, missing: float) -> ec.Comparison:
@@ -62,7 +63,9 @@ def masked_overlap_le_overlap(x: Array, y: Array, missing: float) -> ec.Comparis
 )
 @ec.always(**_AXES)
 def masked_overlap_le_lengths(x: Array, y: Array, missing: float) -> ec.Comparison:
-    r"""$\mathbb{E}|x_\tau^\top y_\tau|^2 = \epsilon^2(x^\top y)^2 + \epsilon(1 - \epsilon)\sum_j x_j^2 y_j^2 \le \epsilon\|x\|^2\|y\|^2$."""
+    r"""$\mathbb{E}|x_\tau^\top y_\tau|^2 = \epsilon^2(x^\top y)^2 + \epsilon(1 - \epsilon)\sum_j
+    x_j^2 y_j^2 \le \epsilon\|x\|^2\|y\|^2$.
+    """
     overlap = _mean_square_overlap(x, y, missing)
     exact = missing**2 * (x @ y) ** 2 + missing * (1 - missing) * x**2 @ y**2
     return ec.all_of(
@@ -83,7 +86,8 @@ def masked_overlap_le_lengths(x: Array, y: Array, missing: float) -> ec.Comparis
 def zeta_le(truth: Array, theta: Array, sigma: float) -> ec.Comparison:
     r"""For every pattern, with $d = \theta - \theta^*$,
 
-    $$|\zeta| \le (\sigma^2 + \|\theta_\tau\|^2)\|d_\tau\|^2 + 2\sigma^2\|\theta_\tau\|\|d_\tau\| + \|\theta_\tau^*\|\|\theta_\tau\|\|d\|^2.$$
+    $$|\zeta| \le (\sigma^2 + \|\theta_\tau\|^2)\|d_\tau\|^2 + 2\sigma^2\|\theta_\tau\|\|d_\tau\|
+    + \|\theta_\tau^*\|\|\theta_\tau\|\|d\|^2.$$
     """
     tau, d = all_patterns(len(truth), 0.5)[0], theta - truth
     own, gap = norm(tau * theta), norm(tau * d)

@@ -105,12 +105,17 @@ def _residual(truth: Array, u: Array, sigma: float, hidden: str) -> tuple[Array,
     models="missing-covariates",
     corrected_by="lemma-c.3-corrected",
     impact="proof",
-    consequence=r"The proof is for $u = \theta^*$ only. For other u the residual also holds $(\theta^* - u)_s^\top X_s$. This is the root of the slips in Lemmas C.4, C.5 and 4.11.",
+    consequence=r"The proof is for $u = \theta^*$ only. For other u the residual also holds "
+    r"$(\theta^* - u)_s^\top X_s$. This is the root of the slips in Lemmas C.4, C.5 "
+    "and 4.11.",
     note=orlicz.MOMENT_NORM + " The first part is printed as an equality, and is read as a bound.",
 )
 @ec.always(**_RESIDUAL_AXES)
 def residual_norm_le(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Comparison:
-    r"""$\|u_s^\top X_s\|_{\psi_2} \le \|u_s\|$, $\|Y\|_{\psi_2} \le \sqrt{\|\theta^*\|^2 + \sigma^2}$ and $\|Y - u_s^\top X_s\|_{\psi_2} \le \|u_\tau\| + \sigma$."""
+    r"""$\|u_s^\top X_s\|_{\psi_2} \le \|u_s\|$,
+    $\|Y\|_{\psi_2} \le \sqrt{\|\theta^*\|^2 + \sigma^2}$ and
+    $\|Y - u_s^\top X_s\|_{\psi_2} \le \|u_\tau\| + \sigma$.
+    """
     tau, residual = _residual(truth, u, sigma, hidden)
     return ec.all_of(
         covariates=ec.at_most(orlicz.of_normal(norm((1 - tau) * u)), norm((1 - tau) * u)),
@@ -131,7 +136,9 @@ def residual_norm_le(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Co
 )
 @ec.always(**_RESIDUAL_AXES)
 def residual_norm_eq(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Comparison:
-    r"""$\|Y - u_s^\top X_s\|_{\psi_2}^2 = \frac{2}{\pi}(\sigma^2 + \|\theta_\tau^*\|^2 + \|(\theta^* - u)_s\|^2)$."""
+    r"""$\|Y - u_s^\top X_s\|_{\psi_2}^2 = \frac{2}{\pi}(\sigma^2 + \|\theta_\tau^*\|^2 +
+    \|(\theta^* - u)_s\|^2)$.
+    """
     tau, residual = _residual(truth, u, sigma, hidden)
     variance = sigma**2 + tau @ truth**2 + (1 - tau) @ (truth - u) ** 2
     return ec.close(orlicz.of_normal(norm(residual)) ** 2, 2 / math.pi * variance)
@@ -145,7 +152,9 @@ def residual_norm_eq(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Co
     models=imputation,
     uses=["lemma-c.3", "lemma-e.6"],
     impact="proof",
-    consequence=r"Away from $\theta^*$ the norm grows with $\|\theta - \theta^*\|/\sigma$, so both parts need a factor $1 + \omega\eta$. Lemma 4.12 uses it only at $\theta^*$, and stands.",
+    consequence=r"Away from $\theta^*$ the norm grows with $\|\theta - \theta^*\|/\sigma$, so "
+    r"both parts need a factor $1 + \omega\eta$. Lemma 4.12 uses it only at "
+    r"$\theta^*$, and stands.",
     note=_NOTE,
     cases=_CASES,
 )
@@ -195,7 +204,8 @@ def covariance_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
     models=imputation,
     uses=["lemma-c.4"],
     impact="proof",
-    consequence=r"It needs the square of the factor that Lemma C.4 lacks, $1 + \omega^2\eta^2$. That is why Lemma 4.11 fails.",
+    consequence=r"It needs the square of the factor that Lemma C.4 lacks, $1 + \omega^2\eta^2$. "
+    "That is why Lemma 4.11 fails.",
     note=_NOTE,
     cases=_CASES,
 )
@@ -223,13 +233,17 @@ def _mean_change(setting: Imputation, u: Array) -> Array:
     models=imputation,
     uses=["lemma-c.3", "lemma-e.6"],
     impact="proof",
-    consequence=r"The proof bounds one of two summands. The other adds $\|\theta - \theta^*\|/\sigma$, which does not vanish with $\eta$. That is why Lemma 4.10 fails.",
+    consequence="The proof bounds one of two summands. The other adds "
+    r"$\|\theta - \theta^*\|/\sigma$, which does not vanish with $\eta$. That is why "
+    "Lemma 4.10 fails.",
     note=_NOTE,
     cases=_CASES,
 )
 @ec.always(**_U)
 def mean_change_le(setting: Imputation, u: Array) -> ec.Comparison:
-    r"""$$\|u^\top(\mu_\theta - \mu_{\theta^*})\|_{\psi_2} \le \frac{(1 + \omega)\eta}{\sigma}(\eta(1 + \eta)(2 + \omega) + 1)\|\theta - \theta^*\|\|u\|$$"""
+    r"""$$\|u^\top(\mu_\theta - \mu_{\theta^*})\|_{\psi_2} \le \frac{(1
+    + \omega)\eta}{\sigma}(\eta(1 + \eta)(2 + \omega) + 1)\|\theta - \theta^*\|\|u\|$$
+    """
     return ec.at_most(
         orlicz.of_normal(norm(_mean_change(setting, u))), setting.mean_bound, atol=_ROUNDING
     )
@@ -248,7 +262,9 @@ def mean_change_le(setting: Imputation, u: Array) -> ec.Comparison:
 )
 @ec.up_to_constant(**_U)
 def product_change_le(setting: Imputation, u: Array) -> ec.Comparison:
-    r"""$$\|u^\top(\mu_\theta - \mu_{\theta^*})Y\|_{\psi_1} \le C(\eta(1 + \eta)(2 + \omega) + 1)\eta(1 + \eta)(1 + \omega)\|\theta - \theta^*\|\|u\|$$"""
+    r"""$$\|u^\top(\mu_\theta - \mu_{\theta^*})Y\|_{\psi_1} \le C(\eta(1 + \eta)(2 + \omega)
+    + 1)\eta(1 + \eta)(1 + \omega)\|\theta - \theta^*\|\|u\|$$
+    """
     left = orlicz.of_quadratic_form(np.outer(_mean_change(setting, u), setting.response))
     return ec.at_most(
         left, setting.sigma * (1 + setting.snr) * setting.mean_bound, atol=_ROUNDING * setting.sigma
@@ -264,7 +280,9 @@ def product_change_le(setting: Imputation, u: Array) -> ec.Comparison:
 )
 @ec.always(**_UV)
 def covariance_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
-    r"""$$|u^\top(A_\theta - A_{\theta^*})v| \le \frac{((1 + \omega)\eta^2 + 1)(2 + \omega)\eta}{\sigma}\|\theta - \theta^*\|\|u\|\|v\|$$"""
+    r"""$$|u^\top(A_\theta - A_{\theta^*})v| \le \frac{((1 + \omega)\eta^2 + 1)(2
+    + \omega)\eta}{\sigma}\|\theta - \theta^*\|\|u\|\|v\|$$
+    """
     change = setting.posterior(setting.theta)[1] - setting.posterior(setting.truth)[1]
     eta, omega = setting.snr, setting.omega
     bound = ((1 + omega) * eta**2 + 1) * (2 + omega) * eta * omega * eta
@@ -285,9 +303,11 @@ def covariance_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparis
 )
 @ec.up_to_constant(**_UV)
 def outer_product_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
-    r"""$\|u^\top(\mu_\theta\mu_\theta^\top - \mu_{\theta^*}\mu_{\theta^*}^\top)v\|_{\psi_1}$ is at most
+    r"""$\|u^\top(\mu_\theta\mu_\theta^\top - \mu_{\theta^*}\mu_{\theta^*}^\top)v\|_{\psi_1}$ is at
+    most
 
-    $$C\frac{(1 + \omega)\eta}{\sigma}(\eta(1 + \eta)(2 + \omega) + 1)\|\theta - \theta^*\|\|u\|\|v\|.$$
+    $$C\frac{(1 + \omega)\eta}{\sigma}(\eta(1 + \eta)(2 + \omega) + 1)\|\theta
+    - \theta^*\|\|u\|\|v\|.$$
     """
     now, then = setting.posterior(setting.theta)[0], setting.posterior(setting.truth)[0]
     change = np.outer(_mean_change(setting, u), v @ now) + np.outer(

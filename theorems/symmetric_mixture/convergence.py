@@ -42,7 +42,8 @@ _FAMILY = ec.Family(
     uses=["lemma-4.1", "lemma-4.2", "lemma-4.3", "theorem-3.2", "theorem-3.4"],
     corrected_by="corollary-4.2-corrected",
     impact="result",
-    consequence=r"The bounds on $\bar K_n$ inherit the units of Lemma 4.2. They hold with $(1 + \eta)^2$ for $K^2$, which is the same at $\sigma = 1$.",
+    consequence=r"The bounds on $\bar K_n$ inherit the units of Lemma 4.2. They hold with "
+    r"$(1 + \eta)^2$ for $K^2$, which is the same at $\sigma = 1$.",
     note=IN_PARTS,
     cases=12,
 )
@@ -69,7 +70,8 @@ def rate_gap_le(
 def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
     r"""With probability $1 - \delta$,
 
-    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{CK}{1 - \kappa}\sqrt{\frac{\log(L/\delta)}{n}}.$$
+    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{CK}{1
+    - \kappa}\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
     shape = spread(setting) / (1 - bounds_of(setting).kappa) * root_rate(setting, n, delta)
     return ec.at_most(floor_needed(rng, size, setting, n), shape)
@@ -88,7 +90,8 @@ def margin_spent_le(
 ) -> ec.Comparison:
     r"""(43) gives (28), because with probability $1 - \delta$,
 
-    $$\sigma^2\left(\frac{\bar E_n}{r} + (\bar\Gamma_n - \bar\gamma)_+\right) \le C\left(K^2 + 1 + \frac{1}{\eta}\right)\sqrt{\frac{\log(L/\delta)}{n}}.$$
+    $$\sigma^2\left(\frac{\bar E_n}{r} + (\bar\Gamma_n - \bar\gamma)_+\right) \le C\left(K^2 + 1
+    + \frac{1}{\eta}\right)\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
     shape = (spread(setting) ** 2 + 1 + 1 / snr_and_omega(setting)[0]) * root_rate(
         setting, n, delta
@@ -108,6 +111,8 @@ def margin_spent_le(
 def rate_gap_le_in_units(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""$|\bar K_n - \bar\kappa| \le C(1 + \eta)^2\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
+    r"""$|\bar K_n - \bar\kappa| \le C(1 + \eta)^2\sqrt{\log(L/\delta)/n}$ with probability
+    $1 - \delta$.
+    """
     shape = (1 + snr_and_omega(setting)[0]) ** 2 * root_rate(setting, n, delta)
     return ec.at_most(rate_fluctuation(rng, size, setting, n), shape)

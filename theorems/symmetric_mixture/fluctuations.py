@@ -47,7 +47,8 @@ def spread(setting: ec.Setting) -> float:
     uses=["display-a.2", "lemma-a.1", "lemma-e.6", "lemma-e.8"],
     corrected_by="lemma-4.2-corrected",
     impact="result",
-    consequence=r"$K^2/\sigma^2$ has no units, and the left side has those of $1/\sigma^2$. With $K^2/\sigma^4$ the bound holds. At $\sigma = 1$ nothing changes.",
+    consequence=r"$K^2/\sigma^2$ has no units, and the left side has those of $1/\sigma^2$. With "
+    r"$K^2/\sigma^4$ the bound holds. At $\sigma = 1$ nothing changes.",
     note=ON_PROBES,
     cases=24,
 )
@@ -57,7 +58,8 @@ def gamma_deviation_le(
 ) -> ec.Comparison:
     r"""With probability $1 - \delta$, for $\theta \in B_r$,
 
-    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\| \le C\frac{K^2}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta - \theta^*\|.$$
+    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\|
+    \le C\frac{K^2}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta - \theta^*\|.$$
     """
     shape = spread(setting) ** 2 / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
     return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
@@ -92,7 +94,9 @@ def gamma_deviation_le_in_units(
 )
 @ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
 def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
-    r"""$\|\mathcal{E}_n\| \le C\frac{K}{\sigma^2}\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
+    r"""$\|\mathcal{E}_n\| \le C\frac{K}{\sigma^2}\sqrt{\log(L/\delta)/n}$ with probability
+    $1 - \delta$.
+    """
     shape = spread(setting) / sigma_of(setting) ** 2 * math.sqrt(log_cover(setting, delta) / n)
     return ec.at_most(error_size(rng, size, setting, n), shape)
 

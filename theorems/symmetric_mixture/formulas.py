@@ -40,7 +40,9 @@ def printed(truth: Array, sigma: float, y: Array, theta: Array, new: Array) -> P
 def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
     r"""With $w_\theta(y) = \varsigma(2\theta^\top y/\sigma^2)$, the printed Q is right, and
 
-    $$\Gamma = \frac{2}{\sigma^2}(w_\theta - w_{\theta^*})Y, \quad V = -\frac{\|\theta' - \theta^*\|^2}{2\sigma^2}, \quad \mathcal{E} = \frac{(2w_{\theta^*} - 1)Y - \theta^*}{\sigma^2}.$$
+    $$\Gamma = \frac{2}{\sigma^2}(w_\theta - w_{\theta^*})Y, \quad V = -\frac{\|\theta'
+    - \theta^*\|^2}{2\sigma^2}, \quad \mathcal{E} = \frac{(2w_{\theta^*} - 1)Y
+    - \theta^*}{\sigma^2}.$$
     """
     sigma = sigma_of(setting)
 
@@ -79,7 +81,8 @@ def population_eq_mean_of_printed(rng: Generator, setting: ec.Setting) -> ec.Com
     uses=["formulas-4.1"],
     corrected_by="display-a.2-corrected",
     impact="proof",
-    consequence=r"A factor $2/\sigma^2$ from the line above is dropped. That is where Lemma 4.2 gets the wrong power of $\sigma$.",
+    consequence=r"A factor $2/\sigma^2$ from the line above is dropped. That is where Lemma 4.2 "
+    r"gets the wrong power of $\sigma$.",
 )
 @ec.always(
     p=ec.integers(1, 4),
@@ -92,7 +95,9 @@ def population_eq_mean_of_printed(rng: Generator, setting: ec.Setting) -> ec.Com
 def gamma_le_mean_value_bound(
     sigma: float, y: Array, truth: Array, theta: Array, u: Array
 ) -> ec.Comparison:
-    r"""$|u^\top\Gamma(\theta; Y)| \le \frac{1}{2\sigma^2}|(\theta - \theta^*)^\top Y \cdot u^\top Y|$ for each unit vector u."""
+    r"""$|u^\top\Gamma(\theta; Y)| \le \frac{1}{2\sigma^2}|(\theta - \theta^*)^\top Y \cdot u^\top
+    Y|$ for each unit vector u.
+    """
     gamma = printed(truth, sigma, y[None], theta, theta).gamma[0]
     return ec.at_most(
         abs(u @ gamma), abs((theta - truth) @ y * (u @ y)) / (2 * sigma**2), atol=1e-12
@@ -110,6 +115,8 @@ def gamma_le_mean_value_bound(
 def gamma_le_full_mean_value_bound(
     sigma: float, y: Array, truth: Array, theta: Array, u: Array
 ) -> ec.Comparison:
-    r"""$|u^\top\Gamma(\theta; Y)| \le \frac{1}{\sigma^4}|(\theta - \theta^*)^\top Y \cdot u^\top Y|$ for each unit vector u."""
+    r"""$|u^\top\Gamma(\theta; Y)| \le \frac{1}{\sigma^4}|(\theta - \theta^*)^\top Y \cdot u^\top
+    Y|$ for each unit vector u.
+    """
     gamma = printed(truth, sigma, y[None], theta, theta).gamma[0]
     return ec.at_most(abs(u @ gamma), abs((theta - truth) @ y * (u @ y)) / sigma**4, atol=1e-12)

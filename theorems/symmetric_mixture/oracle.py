@@ -42,6 +42,8 @@ def gamma_le_exponential(setting: ec.Setting) -> ec.Comparison:
 )
 @ec.always()
 def oracle_contracts_of_high_snr(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""If $\kappa = 2e^{-c\eta^2} < 1$ with $c = 15/32$, oracle EM contracts on the ball of radius $\|\theta^*\|/4$, at a rate $\bar\kappa \le \kappa$."""
+    r"""If $\kappa = 2e^{-c\eta^2} < 1$ with $c = 15/32$, oracle EM contracts on the ball of radius
+    $\|\theta^*\|/4$, at a rate $\bar\kappa \le \kappa$.
+    """
     ec.require(bounds_of(setting).corollary_applies, "2·exp(−cη²) < 1")
     return oracle_corollary(rng, setting)

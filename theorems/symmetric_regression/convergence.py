@@ -48,7 +48,8 @@ def rate_gap_le(
 ) -> ec.Comparison:
     r"""With probability $1 - \delta$,
 
-    $$|\bar K_n - \bar\kappa| \le C\left(\sqrt{\log(1/\delta)}\,pn^\epsilon + \kappa\right)\sqrt{\frac{\log(1/\delta)}{n}}.$$
+    $$|\bar K_n - \bar\kappa| \le C\left(\sqrt{\log(1/\delta)}\,pn^\epsilon
+    + \kappa\right)\sqrt{\frac{\log(1/\delta)}{n}}.$$
     """
     shape = (_gamma_term(setting, n, delta) + bounds_of(setting).kappa) * math.sqrt(
         math.log(1 / delta) / n
@@ -67,7 +68,8 @@ def rate_gap_le(
 def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
     r"""With probability $1 - \delta$,
 
-    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{C(1 + 2\eta)}{\sigma(\nu - \gamma)}\sqrt{\frac{\log(L/\delta)}{n}}.$$
+    $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{C(1
+    + 2\eta)}{\sigma(\nu - \gamma)}\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
     bounds, snr = bounds_of(setting), snr_and_omega(setting)[0]
     shape = (
@@ -89,9 +91,11 @@ def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: floa
 def margin_spent_le(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""(55) gives (28), because with probability $1 - \delta$, $\sigma^2(\bar E_n/r + (\bar\Gamma_n - \bar\gamma)_+ + (\bar\nu - \bar V_n)_+)$ is at most
+    r"""(55) gives (28), because with probability $1 - \delta$,
+    $\sigma^2(\bar E_n/r + (\bar\Gamma_n - \bar\gamma)_+ + (\bar\nu - \bar V_n)_+)$ is at most
 
-    $$C\left(\sqrt{\log(1/\delta)}\,pn^\epsilon + 1 + \frac{1 + 2\eta}{\omega\eta}\sqrt{p}\right)\sqrt{\frac{\log(1/\delta)}{n}}.$$
+    $$C\left(\sqrt{\log(1/\delta)}\,pn^\epsilon + 1 + \frac{1
+    + 2\eta}{\omega\eta}\sqrt{p}\right)\sqrt{\frac{\log(1/\delta)}{n}}.$$
     """
     snr, omega = snr_and_omega(setting)
     terms = (

@@ -38,7 +38,9 @@ def covariance_deviation(rng: Generator, size: int, n: int, p: int) -> Array:
     uses=["formulas-4.2", "lemma-b.1", "lemma-e.8"],
     corrected_by="lemma-4.6-corrected",
     impact="result",
-    consequence=r"The proof covers one direction at a time, but (A2) needs all at once, which costs $\sqrt{p}$. Corollary 4.4 has a factor p to spare, and is still supported.",
+    consequence="The proof covers one direction at a time, but (A2) needs all at once, which "
+    r"costs $\sqrt{p}$. Corollary 4.4 has a factor p to spare, and is still "
+    "supported.",
     note=_NOTE,
     cases=16,
 )
@@ -48,7 +50,8 @@ def covariance_deviation(rng: Generator, size: int, n: int, p: int) -> Array:
 def nu_deviation_le(rng: Generator, size: int, p: int, n: int, delta: float) -> ec.Comparison:
     r"""With probability $1 - \delta$, for all $\theta'$ and $\theta$ in $B_r$,
 
-    $$|V_n(\theta' \mid \theta) - \mathbb{E}V(\theta' \mid \theta)| \le \frac{C}{\sigma^2}\sqrt{\frac{\log(1/\delta)}{n}}\|\theta' - \theta^*\|^2.$$
+    $$|V_n(\theta' \mid \theta) - \mathbb{E}V(\theta' \mid \theta)|
+    \le \frac{C}{\sigma^2}\sqrt{\frac{\log(1/\delta)}{n}}\|\theta' - \theta^*\|^2.$$
     """
     ec.require(n > math.log(1 / delta), "n > c·log(1/δ), with c = 1")
     return ec.at_most(covariance_deviation(rng, size, n, p) / 2, math.sqrt(math.log(1 / delta) / n))

@@ -47,7 +47,8 @@ def gamma_deviation_le(
 ) -> ec.Comparison:
     r"""With probability $1 - \delta$, for $\theta \in B_r$,
 
-    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\| \le C\frac{\log(L/\delta)}{\sigma^2 n^{1/2 - \epsilon}}\|\theta - \theta^*\|.$$
+    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\| \le C\frac{\log(L/\delta)}{\sigma^2 n^{1/2
+    - \epsilon}}\|\theta - \theta^*\|.$$
     """
     ec.require(delta >= 0.01, "δ ≥ 0.01")
     shape = log_cover(setting, delta) / (sigma_of(setting) ** 2 * n ** (0.5 - SMALL_EXPONENT))
@@ -65,7 +66,9 @@ def gamma_deviation_le(
 )
 @ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
 def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
-    r"""$\|\mathcal{E}_n\| \le \frac{C}{\sigma}(1 + 2\eta)\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
+    r"""$\|\mathcal{E}_n\| \le \frac{C}{\sigma}(1 + 2\eta)\sqrt{\log(L/\delta)/n}$ with probability
+    $1 - \delta$.
+    """
     shape = (1 + 2 * snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
     return ec.at_most(error_size(rng, size, setting, n), shape)
 
@@ -89,7 +92,9 @@ AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le, error_l
 def variables_are_subgaussian(
     p: int, u_length: float, signal: float, sigma: float
 ) -> ec.Comparison:
-    r"""(a) $\|u^\top X\|_{\psi_2} \le \|u\|$. (b) The length of X has $\psi_2$ norm at most $\sqrt{2p}$. (c) $\|Y\|_{\psi_2} \le \|\theta^*\| + \sigma$."""
+    r"""(a) $\|u^\top X\|_{\psi_2} \le \|u\|$. (b) The length of X has $\psi_2$ norm at most
+    $\sqrt{2p}$. (c) $\|Y\|_{\psi_2} \le \|\theta^*\| + \sigma$.
+    """
     return ec.all_of(
         a=ec.at_most(orlicz.of_normal(u_length), u_length),
         b=ec.at_most(orlicz.of_chi(p), math.sqrt(2 * p)),

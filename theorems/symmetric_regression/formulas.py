@@ -42,7 +42,9 @@ def printed(truth: Array, sigma: float, rows: Array, theta: Array, new: Array) -
 def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
     r"""With $w_\theta = \varsigma(2Y\langle X, \theta\rangle/\sigma^2)$,
 
-    $$\Gamma = \frac{2}{\sigma^2}(w_\theta - w_{\theta^*})YX, \quad V = -\frac{\langle X, \theta' - \theta^*\rangle^2}{2\sigma^2}, \quad \mathcal{E} = \frac{(2w_{\theta^*} - 1)Y - \langle X, \theta^*\rangle}{\sigma^2}X.$$
+    $$\Gamma = \frac{2}{\sigma^2}(w_\theta - w_{\theta^*})YX, \quad V = -\frac{\langle X, \theta'
+    - \theta^*\rangle^2}{2\sigma^2}, \quad \mathcal{E} = \frac{(2w_{\theta^*} - 1)Y
+    - \langle X, \theta^*\rangle}{\sigma^2}X.$$
 
     So $\bar V_n$ is the least eigenvalue of the mean of $XX^\top$, over $2\sigma^2$.
     """
@@ -76,13 +78,17 @@ def population_eq_mean_of_printed(rng: Generator, setting: ec.Setting) -> ec.Com
     source="§4.2",
     models=REGRESSION,
     impact="none",
-    consequence=r"The covariates have unit variance, so the constant should hold $\sigma$ once, not $p + 1$ times. Q is off by $p\log\sigma$, which no step of EM sees.",
+    consequence=r"The covariates have unit variance, so the constant should hold $\sigma$ once, "
+    r"not $p + 1$ times. Q is off by $p\log\sigma$, which no step of EM sees.",
     cases=40,
     replicates=1,
 )
 @ec.always()
 def printed_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""$$Q = -\frac{w_\theta(y - \langle x, \theta'\rangle)^2 + (1 - w_\theta)(y + \langle x, \theta'\rangle)^2}{2\sigma^2} - \frac{\|x\|^2}{2} - \log 2(\sqrt{2\pi}\sigma)^{p+1}$$"""
+    r"""$$Q = -\frac{w_\theta(y - \langle x, \theta'\rangle)^2 + (1 - w_\theta)(y
+    + \langle x, \theta'\rangle)^2}{2\sigma^2} - \frac{\|x\|^2}{2}
+    - \log 2(\sqrt{2\pi}\sigma)^{p+1}$$
+    """
     sigma = sigma_of(setting)
 
     def printed_q(rows: Array, theta: Array, new: Array) -> Array:
@@ -102,7 +108,9 @@ def printed_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Compariso
     models="symmetric-regression",
     uses=["formulas-4.2"],
     impact="proof",
-    consequence=r"A factor $2/\sigma^2$ is dropped, as in Appendix A.2: the bound should be $\|\theta - \theta^*\|\|YX\|^2/\sigma^4$. Lemma 4.5, whose proof uses it, is still supported.",
+    consequence=r"A factor $2/\sigma^2$ is dropped, as in Appendix A.2: the bound should be "
+    r"$\|\theta - \theta^*\|\|YX\|^2/\sigma^4$. Lemma 4.5, whose proof uses it, is "
+    "still supported.",
 )
 @ec.always(
     p=ec.integers(1, 4),
@@ -115,7 +123,9 @@ def printed_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Compariso
 def gamma_le_mean_value_bound(
     sigma: float, y: float, x: Array, truth: Array, theta: Array
 ) -> ec.Comparison:
-    r"""$|u^\top\Gamma(\theta; (Y, X))| \le \frac{1}{2\sigma^2}\|\theta - \theta^*\|\|YX\|^2$ for each unit vector u."""
+    r"""$|u^\top\Gamma(\theta; (Y, X))| \le \frac{1}{2\sigma^2}\|\theta - \theta^*\|\|YX\|^2$ for
+    each unit vector u.
+    """
     gamma = printed(truth, sigma, np.array([[y, *x]]), theta, theta).gamma[0]
     return ec.at_most(
         norm(gamma), norm(theta - truth) * y**2 * dot(x, x) / (2 * sigma**2), atol=1e-12

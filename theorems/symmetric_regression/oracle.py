@@ -52,6 +52,8 @@ def gamma_le_linear(setting: ec.Setting) -> ec.Comparison:
 )
 @ec.always()
 def oracle_contracts_of_high_snr(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""If $7.3\omega + 17/\eta < 1/2$, oracle EM contracts on $B_r$ at a rate $\bar\kappa \le 2(7.3\omega + 17/\eta)$."""
+    r"""If $7.3\omega + 17/\eta < 1/2$, oracle EM contracts on $B_r$ at a rate
+    $\bar\kappa \le 2(7.3\omega + 17/\eta)$.
+    """
     ec.require(bounds_of(setting).corollary_applies, "7.3ω + 17/η < 1/2")
     return oracle_corollary(rng, setting)

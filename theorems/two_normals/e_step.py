@@ -16,7 +16,8 @@ from .example import MEANS, MODEL, POINTS, VARIANCES
     source="Lecture note",
     models="two-normals",
     impact="result",
-    consequence=r"By Bayes's rule the posterior weighs $\lambda$ by each component's density at X. With $\lambda$ in its place, the E-step ignores the data.",
+    consequence=r"By Bayes's rule the posterior weighs $\lambda$ by each component's density at "
+    r"X. With $\lambda$ in its place, the E-step ignores the data.",
 )
 @ec.always(means=MEANS, variances=VARIANCES)
 def posterior_eq_weight(means: Array, variances: Array) -> ec.Comparison:
@@ -34,12 +35,15 @@ def posterior_eq_weight(means: Array, variances: Array) -> ec.Comparison:
     models="two-normals",
     uses=["note-posterior"],
     impact="result",
-    consequence="One step of that Q sends both components to the pooled mean and variance, from any start. With the posterior as weights, it is EM.",
+    consequence="One step of that Q sends both components to the pooled mean and variance, from "
+    "any start. With the posterior as weights, it is EM.",
     note="The maximisers are compared, so that a constant left out of Q does not count.",
 )
 @ec.always(means=MEANS, variances=VARIANCES)
 def weighted_q_gives_em_step(means: Array, variances: Array) -> ec.Comparison:
-    r"""$Q(\theta \mid \theta^t) = \lambda\log\phi(X; \mu_1, \sigma_1^2) + (1 - \lambda)\log\phi(X; \mu_2, \sigma_2^2)$ gives EM's step."""
+    r"""$Q(\theta \mid \theta^t) = \lambda\log\phi(X; \mu_1, \sigma_1^2) + (1 - \lambda)\log\phi(X;
+    \mu_2, \sigma_2^2)$ gives EM's step.
+    """
     # Weights that do not depend on the point cancel from each component's moments.
     pooled = np.repeat([POINTS.mean(), POINTS.var()], 2)
     return ec.close(pooled, ec.run_em(MODEL, POINTS, np.append(means, variances), steps=1).final)
@@ -52,13 +56,16 @@ def weighted_q_gives_em_step(means: Array, variances: Array) -> ec.Comparison:
     source="Lecture note",
     models="two-normals",
     impact="none",
-    consequence="In means and variances, Q is neither convex nor concave. It has one maximiser, in closed form, which is all that EM needs.",
+    consequence="In means and variances, Q is neither convex nor concave. It has one maximiser, "
+    "in closed form, which is all that EM needs.",
     note="Q is maximised, so the note may mean concave. Either reading is accepted: the sides are "
     "zero and the product of the Hessian's extreme eigenvalues.",
 )
 @ec.always(means=MEANS, variances=VARIANCES)
 def q_bends_one_way(means: Array, variances: Array) -> ec.Comparison:
-    r"""The Hessian of $Q(\cdot \mid \theta^t)$ has eigenvalues of one sign, here at the note's four points."""
+    r"""The Hessian of $Q(\cdot \mid \theta^t)$ has eigenvalues of one sign, here at the note's four
+    points.
+    """
     theta = np.append(means, variances)
     expectations = MODEL.e_step(theta[None], POINTS[None])
     curvature = hessian(

@@ -56,7 +56,9 @@ def labelled_fit_is_maximiser(rng: Generator, extra: int) -> ec.Comparison:
 )
 @ec.always(n=ec.integers(2, 200, log=True))
 def surrogate_le_likelihood(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
-    r"""$L(\theta) \ge Q(\theta \mid \theta^t) - H(\theta^t \mid \theta^t)$, with equality at $\theta = \theta^t$."""
+    r"""$L(\theta) \ge Q(\theta \mid \theta^t) - H(\theta^t \mid \theta^t)$, with equality at
+    $\theta = \theta^t$.
+    """
     model, data = setting.model, setting.draw(rng, n, 1)
     thetas = setting.theta_star + in_ball(rng, (8,), 4, setting.reach)
     entropy = complete(model, thetas[0], data[0]).h(thetas[0]).mean()
@@ -120,7 +122,8 @@ def below_a_chord(
 )
 @ec.always(nudge=ec.vectors(4, -0.02, 0.02))
 def labelled_start_collapses(nudge: Array) -> ec.Comparison:
-    r"""From the labelled fit, or within 2% of it, EM shrinks the first component onto the point 0.75.
+    r"""From the labelled fit, or within 2% of it, EM shrinks the first component onto the point
+    0.75.
 
     The likelihood has no maximum, and the engine reports a collapse.
     """

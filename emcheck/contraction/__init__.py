@@ -1,0 +1,1 @@
+"""The paper's quantities for one setting and one data set: what ``emcheck rates`` reports."""

@@ -1,0 +1,92 @@
+"""The population's quantities."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..engine import suprema
+from ..engine.em import local_rate
+from ..engine.paper_bounds import paper_bounds
+from ..engine.setting import Oracle, Setting
+from ..errors import InputError
+from ..numerics.arrays import norm
+from .records import OracleRates, PaperRate
+
+_REPORTED = suprema.Effort(96, [(12, 6), (3, 150)], tolerance=1e-13)
+_FOR_RADIUS = replace(suprema.ROUGH, schedule=[(4, 4), (1, 30)])
+# How far the search for the largest radius goes, in multiples of ‖θ*‖ + r.
+_FURTHEST = 100
+_RADIUS_ACCURACY = 2e-4
+
+
+def finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None
+
+
+def oracle_rates(setting: Setting) -> OracleRates:
+    population = setting.population
+    effort = _REPORTED if population.exact else suprema.ROUGH
+    setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, effort)
+    paper = paper_bounds(setting)
+    worst = suprema.worst_step(
+        population, setting.radius, suprema.POPULATION if population.exact else effort
+    )
+    radius, limit = _largest_radius(setting)
+    return OracleRates(
+        gamma=oracle.gamma,
+        nu=oracle.nu,
+        kappa=finite(oracle.kappa),
+        gamma_at=tuple((setting.theta_star + oracle.gamma_bar.at[0]).tolist()),
+        worst_step=float(worst.value[0]),
+        local_rate=float(local_rate(population, np.zeros((1, setting.p)))[0]),
+        largest_radius=radius,
+        largest_radius_limit=limit,
+        paper=paper and PaperRate(paper.source, paper.gamma, paper.nu, finite(paper.kappa)),
+        standard_errors=_standard_errors(setting),
+    )
+
+
+def _standard_errors(setting: Setting) -> dict[str, float] | None:
+    if not (replicas := setting.replicas()):
+        return None
+    values = np.array([[each.oracle.gamma, each.oracle.nu, each.oracle.kappa] for each in replicas])
+    with np.errstate(invalid="ignore"):
+        errors = values.std(axis=0, ddof=1) / math.sqrt(len(values))
+    return dict(zip(("gamma", "nu", "kappa"), errors.tolist(), strict=True))
+
+
+def _largest_radius(setting: Setting) -> tuple[float, str]:
+    """The root of γ̄(r) = ν̄(r, R), with R = r where R matters. The difference rises with r."""
+
+    def excess(radius: float) -> float:
+        """(γ̄ − ν̄)/(γ̄ + |ν̄|), and infinity where the ball leaves the parameter space."""
+        try:
+            setting.model.check_ball(setting.theta_star, radius)
+            oracle = Oracle.of(setting.population, radius, radius, _FOR_RADIUS)
+        except InputError:
+            return math.inf
+        value = (oracle.gamma - oracle.nu) / (oracle.gamma + abs(oracle.nu))
+        return value if math.isfinite(value) else math.inf
+
+    low, high = 1e-4 * setting.radius, setting.radius
+    at_low, at_high = None, excess(high)
+    while at_high < 0:
+        if high > _FURTHEST * (norm(setting.theta_star) + setting.radius):
+            return high, "none"
+        low, at_low, high = high, at_high, 3 * high
+        at_high = excess(high)
+    if at_low is None and (at_low := excess(low)) >= 0:
+        return 0.0, "contraction"
+    # Regula falsi needs few searches. Halving a stale end's value keeps it from stalling.
+    moved = 0
+    while high - low > _RADIUS_ACCURACY * high:
+        share = at_low / (at_low - at_high) if math.isfinite(at_high) else 0.5
+        middle = low + (high - low) * min(max(share, 0.02), 0.98)
+        if abs(value := excess(middle)) < 1e-5:
+            return middle, "contraction"
+        if value < 0:
+            low, at_low, at_high, moved = middle, value, at_high / (2 if moved < 0 else 1), -1
+        else:
+            high, at_high, at_low, moved = middle, value, at_low / (2 if moved > 0 else 1), 1
+    return low, "contraction" if math.isfinite(at_high) else "parameter space"
