@@ -1,0 +1,1 @@
+"""Ready-made adapters. None imports its library until it is used."""

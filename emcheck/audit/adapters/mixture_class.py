@@ -1,0 +1,92 @@
+"""The adapter for scikit-learn's ``GaussianMixture``, and any class with its interface.
+
+Reproducer scripts carry this class, so it needs numpy alone.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ...models.free import Parameters
+from ...numerics.arrays import Array
+
+
+class MixtureClass:
+    """Drives ``estimator``, a class, through its constructor, ``fit`` and fitted attributes.
+
+    ``options`` are the sets of constructor arguments to audit. To declare a prior, subclass this
+    and add ``objective``.
+    """
+
+    def __init__(self, estimator: Any, options: Sequence[Mapping[str, Any]] = ({},)) -> None:
+        self.estimator, self.options = estimator, options
+
+    def _started(self, start: Parameters, **arguments: Any) -> Any:
+        precisions = 1 / start["covariances"]
+        if arguments.get("covariance_type", "full") in ("full", "tied"):
+            precisions = np.linalg.inv(start["covariances"])
+            precisions = (precisions + precisions.swapaxes(-1, -2)) / 2
+        return self.estimator(
+            n_components=len(start["weights"]),
+            weights_init=start["weights"],
+            means_init=start["means"],
+            precisions_init=precisions,
+            **arguments,
+        )
+
+    def _parameters(self, fitted: Any) -> dict[str, Any]:
+        return {name: getattr(fitted, name + "_") for name in ("weights", "means", "covariances")}
+
+    def step(self, data: Array, start: Parameters, **options: Any) -> dict[str, Any]:
+        return self.iterate(data, start, [1], **options)
+
+    def iterate(
+        self, data: Array, start: Parameters, counts: Sequence[int], **options: Any
+    ) -> dict[str, Any]:
+        fitted = self._started(start, **options | {"max_iter": counts[0], "tol": 0.0})
+        fitted.fit(data)
+        for count in counts[1:]:
+            if hasattr(fitted, "warm_start"):
+                fitted.warm_start, fitted.max_iter = True, count
+                fitted.fit(data)
+            else:
+                return self.iterate(data, self._parameters(fitted), counts[1:], **options)
+        return self._parameters(fitted)
+
+    def fit(self, data: Array, start: Parameters, limit: int, **options: Any) -> dict[str, Any]:
+        return self._report(self._started(start, **options | {"max_iter": limit}), data)
+
+    def search(self, data: Array, components: int, **options: Any) -> dict[str, Any]:
+        fitted = self.estimator(n_components=components, **options)
+        # Starts that differ, and few steps, so that it matters which of the fits is returned.
+        wanted = {"n_init": 3, "init_params": "random", "random_state": 0, "max_iter": 3}
+        for name, value in wanted.items():
+            if hasattr(fitted, name):
+                setattr(fitted, name, value)
+        return self._report(fitted, data)
+
+    def _report(self, fitted: Any, data: Array) -> dict[str, Any]:
+        fitted.fit(data)
+        n = len(data)
+        # A class may have only part of the interface.
+        readings = {
+            "converged": ("converged_", lambda flag: flag),
+            "steps": ("n_iter_", lambda steps: steps),
+            "tolerance": ("tol", lambda mean: n * mean),
+            "lower_bound": ("lower_bound_", lambda mean: n * mean),
+            "precisions": ("precisions_", lambda precisions: precisions),
+            "log_likelihood": ("score", lambda score: n * score(data)),
+            "responsibilities": ("predict_proba", lambda predict: predict(data)),
+            "labels": ("predict", lambda predict: predict(data)),
+        }
+        report = self._parameters(fitted)
+        for key, (name, read) in readings.items():
+            if hasattr(fitted, name):
+                report[key] = read(getattr(fitted, name))  # type: ignore[no-untyped-call]
+        # A subclass of scikit-learn's may change the E-step of fit, and not predict_proba's.
+        if any(base.__module__.startswith("sklearn.mixture") for base in type(fitted).__mro__):
+            inner = np.exp(fitted._e_step(data)[1])
+            if np.isclose(np.median(inner.sum(axis=-1)), 1, atol=0.01):  # or it has other terms
+                report["inner_responsibilities"] = inner
+        return report
