@@ -75,11 +75,6 @@ class Entry:
         return [[result for result in self.results if result.id == id] for id in ids]
 
     @property
-    def deciding(self) -> list[Result]:
-        """The results that give the statement its verdict."""
-        return [result for result in self.results if result.verdict == self.verdict]
-
-    @property
     def title(self) -> str:
         """The title of the whole, if it has one apart from those of its parts."""
         own = distinct(result.title for result in self.results if result.id == self.id)
@@ -87,22 +82,20 @@ class Entry:
         return titles[0] if len(titles) == 1 else ""
 
     @property
-    def impact(self) -> str:
-        found = {result.impact for result in self.results if result.impact}
-        return next((impact for impact in IMPACTS if impact in found), "")
-
-    @property
-    def consequences(self) -> list[str]:
-        deciding = distinct(result.consequence for result in self.deciding)
-        return deciding or distinct(result.consequence for result in self.results)
+    def erratum(self) -> Result:
+        """The result that says most about what follows from a refutation."""
+        return min(
+            self.results,
+            key=lambda result: (
+                IMPACTS.index(result.impact if result.impact in IMPACTS else ""),
+                not result.consequence,
+                result.verdict != self.verdict,
+            ),
+        )
 
     @property
     def models(self) -> list[str]:
         return distinct(result.model or "" for result in self.results)
-
-    @property
-    def as_expected(self) -> bool:
-        return all(result.as_expected for result in self.results)
 
 
 class Contents:
@@ -166,9 +159,13 @@ class Contents:
     def corrects(self, entry: Entry) -> list[Entry]:
         return [other for other in self.entries if entry in self.corrections(other)]
 
-    def is_repaired(self, entry: Entry) -> bool:
-        corrections = self.corrections(entry)
-        return bool(corrections) and all(each.verdict == Verdict.SUPPORTED for each in corrections)
+    def repaired(self, entries: Iterable[Entry]) -> list[Entry]:
+        """Those that have corrections, all of them supported."""
+        return [
+            entry
+            for entry in entries
+            if {each.verdict for each in self.corrections(entry)} == {Verdict.SUPPORTED}
+        ]
 
     def refuted_premises(self, entry: Entry) -> list[Entry]:
         """The refuted statements that its proof rests on, directly or through others."""

@@ -3,6 +3,7 @@
 import math
 import re
 import shlex
+from dataclasses import replace
 
 from markupsafe import Markup
 
@@ -66,9 +67,12 @@ def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
         value, low, high = zip(*((p.value, p.low, p.high) for p in points), strict=True)
         grows = ray.trend == "grows"
         colour = "red" if grows else _RAY_COLOURS[axes.index(ray.axis) % len(_RAY_COLOURS)]
-        trend = _TRENDS.get(ray.trend, ray.trend)
+        levels = ray.trend == "flat" and value[-1] > 2 * value[0]
+        trend = "levels off" if levels else _TRENDS.get(ray.trend, ray.trend)
         trend += f", exponent {number(ray.slope, 2)}" if grows and ray.slope is not None else ""
-        label = f"{ray.axis} from {number(start)} to {number(end)}: {trend}".replace("$", r"\$")
+        label = f"{ray.axis} from {number(start, 4)} to {number(end, 4)}: {trend}".replace(
+            "$", r"\$"
+        )
         style = "dashed" * (ray.direction == "down")
         series += [
             Series(x, high, "band", base=low, colour=colour),
@@ -76,15 +80,24 @@ def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
             Series(x, value, "crosses" if grows else "points", colour=colour, style="thin"),
         ]
     values = [y for each in series for y in each.y if drawable(y, "log")]
-    # A level constant should look level, so the axis spans a factor of ten at least.
-    narrow = values and max(values) < 5 * min(values)
-    ends = (max(values) / 6, max(values) * 2) if narrow else (None, None)
+    ends = _ends(values, [y for each in series if each.colour == "red" for y in each.y])
     return Plot(
         Axis("factor by which the parameter has moved", "log"),
         Axis("constant needed, with its interval", "log" if values else "linear", *ends),
         tuple(series),
         height=190,
     )
+
+
+def _ends(constants: list[float], growing: list[float]) -> tuple[float | None, float | None]:
+    """Limits at which a level constant looks level, and one that vanishes squeezes no other."""
+    if not constants:
+        return None, None
+    least, most = min(constants), max(constants)
+    if most < 5 * least:
+        return most / 6, most * 2
+    floor = min([most / 1e5, *(value / 2 for value in growing if value > 0)])
+    return (floor, most * 3) if least < floor else (None, None)
 
 
 def _sides_plot(result: Result) -> Plot:
@@ -139,10 +152,11 @@ def premise_rows(result: Result) -> list[tuple[str, str]]:
 
 
 def _sides(witness: Witness, result: Result) -> str:
-    capped = ", the right side with the largest constant tried" * (
-        result.kind == Kind.UP_TO_CONSTANT
-    )
-    return sides + capped if (sides := format_sides(witness)) else ""
+    sides = format_sides(replace(witness, part=""))
+    remarks = f", in the part “{witness.part}”" * bool(witness.part)
+    if result.kind == Kind.UP_TO_CONSTANT:
+        remarks += ", with the largest constant tried"
+    return sides and sides + remarks
 
 
 def fact_rows(result: Result) -> list[tuple[str, str]]:
@@ -169,7 +183,7 @@ def fact_rows(result: Result) -> list[tuple[str, str]]:
         rows.append(("Coverage", text + ", with the upper end of that constant" * fitted))
         rows.append(("Calibrated", ", ".join(map(number, coverage.calibrated))))
     if result.tightness is not None:
-        rows.append(("Tightness", f"left ÷ right reached {number(result.tightness)}"))
+        rows.append(("Tightness", f"left ÷ right reached {number(result.tightness)} in the search"))
     if result.cases:
         searched = f"{counted(result.cases, 'case')}, {result.admitted:,} within the premises"
         draws = f"; {counted(result.replicates, 'evaluation')} in all"
@@ -184,9 +198,11 @@ def scaling(result: Result) -> str:
     powers = [
         f"{ray.axis}^{round(ray.statistic_slope, 2) + 0.0:g}"
         for ray in result.rays
-        if ray.statistic_slope is not None and ray.direction == "up"
+        if ray.direction == "up" and ray.statistic_slope is not None
+        # Anything steeper is an exponential, for which a power would mislead.
+        if abs(ray.statistic_slope) < 6
     ]
-    return f"the left side varies like {listed(powers)}" * bool(powers)
+    return f"the left side varies like {listed(powers)} at the upper end" * bool(powers)
 
 
 def with_powers(text: str) -> Markup:

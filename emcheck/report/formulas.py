@@ -142,7 +142,8 @@ def _outline(leaf: Glyph) -> str:
         if glyph.index == 0:
             raise ValueError(f"the font has no {leaf.char!r}")
         path = glyph.svgpath(scale_factor=leaf.size / SIZE * EM / glyph.DFLT_SIZE_PT)
-        commands = "" if path is None else path.attrib["d"]
+        # A tall bracket is assembled from several paths.
+        commands = "" if path is None else "".join(each.attrib["d"] for each in path.iter("path"))
         whole = re.sub(r"-?[0-9.]+", lambda number: str(round(float(number[0]))), commands)
         _outlines[key] = re.sub(r" ?([A-Z]) ?| (-)", r"\1\2", whole)
     return _outlines[key]

@@ -77,10 +77,10 @@ def graph_of(entries: Sequence[Entry], contents: Contents) -> Graph:
 
     labels = {entry: _label(entry, top) for top, stack in stacks.items() for entry in stack}
     widths = [
-        max([0, *(38 + round(6.1 * len(labels[e])) for e in head if column[head[e]] == index)])
+        max([0, *(_width(labels[e]) for e in head if column[head[e]] == index)])
         for index in range(max(column.values()) + 1)
     ]
-    between = min(max((930 - sum(widths)) // max(len(widths) - 1, 1), 36), 90)
+    between = min(max((1010 - sum(widths)) // max(len(widths) - 1, 1), 36), 90)
     lefts = [_MARGIN + sum(widths[:index]) + between * index for index in range(len(widths))]
     nodes = {
         entry: Node(
@@ -127,6 +127,15 @@ def _label(entry: Entry, top: Entry) -> str:
     label = entry.name if entry is top else entry.name.removeprefix(top.name).lstrip(" ,-_")
     label = label or entry.name
     return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
+
+
+def _width(label: str) -> int:
+    """Room for the sign, the label in any usual font, and a dagger."""
+    letters = (
+        12 if ord(c) > 0x2E80 else 9 if c.isupper() or c in "mw" else 3.6 if c in " .,ijlt" else 6.6
+        for c in label
+    )
+    return 42 + round(sum(letters))
 
 
 def _columns(entries: list[Entry], links: list[Link]) -> dict[Entry, int]:

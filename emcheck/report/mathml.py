@@ -12,6 +12,7 @@ SIZE = 24
 RELATIONS = frozenset("=<>≤≥≈≠⪯⪰≼≽≺≻≪≫≲≳⊆⊂∈∉→↦⇒⟹⇔⟺≔∼∝≡∣")
 OPENING, CLOSING = frozenset("([{⟨"), frozenset(")]}⟩")
 _BINARY, _PUNCTUATION = frozenset("+−±∓×·⋅⊙∘∗∩∪∧∨"), frozenset(",;")
+_SPACED = RELATIONS | _BINARY | _PUNCTUATION
 _THIN, _MEDIUM, _THICK = (f"{SIZE * eighteenths / 18:.2f}" for eighteenths in (3, 4, 5))
 _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
 _ROWS = ("math", "mrow", "mtd", "msqrt", "mstyle")
@@ -59,10 +60,10 @@ def _tidy(element: ET.Element) -> None:
             element[place] = child[0]
     if sign := sign_of(element):
         element.text = _CHARACTERS.get(sign, sign)
-        if element.text in RELATIONS | _BINARY | _PUNCTUATION or _is_name(element):
+        if element.text in _SPACED or _is_name(element):
             element.tag = "mo"
         elif sign in ("∇", "∂", "∞"):
-            element.tag = "mi"
+            element.attrib |= {"lspace": "0", "rspace": "0"}
         elif sign == "∫":
             element.set("stretchy", "false")
     for length in ("width", "minsize", "maxsize"):
@@ -74,25 +75,30 @@ def _tidy(element: ET.Element) -> None:
         _space(element)
 
 
-def _is_name(element: ET.Element) -> bool:
-    """Whether this is a function's name, such as log or sup, with or without scripts."""
+def _base(element: ET.Element) -> ET.Element:
+    """What is left without scripts and wrappers."""
     while len(element) == 1 or (element.tag in _SCRIPTED and len(element)):
         element = element[0]
-    return len(sign_of(element)) > 1 and sign_of(element).isalpha()
+    return element
+
+
+def _is_name(element: ET.Element) -> bool:
+    """Whether this is a function's name, such as log or sup, with or without scripts."""
+    name = sign_of(_base(element))
+    return len(name) > 1 and name.isalpha()
 
 
 def _space(row: ET.Element) -> None:
     signs = [sign_of(child) for child in row]
-    spaced = RELATIONS | _BINARY | _PUNCTUATION
     children, bars = [], 0
     for place, (child, sign) in enumerate(zip(row, signs, strict=True)):
         # Bars come in pairs, so after an odd number of them one has just opened.
         opened = (
             place == 0
-            or signs[place - 1] in spaced | OPENING
+            or signs[place - 1] in _SPACED | OPENING
             or (signs[place - 1] in ("|", "‖") and bars % 2)
         )
-        bars += sign in ("|", "‖")
+        bars += sign_of(_base(child)) in ("|", "‖")
         before = after = "0"
         if sign in RELATIONS:
             before = after = _THICK
@@ -100,12 +106,12 @@ def _space(row: ET.Element) -> None:
             before = after = _MEDIUM
         elif sign in _PUNCTUATION and place < len(signs) - 1:
             after = _THIN
-        if sign in spaced or (sign and _is_name(child)):
+        if sign in _SPACED or (sign and _is_name(child)):
             child.attrib |= {"lspace": before, "rspace": after}
         gap = ET.Element("mspace", width=_THIN)
         named = _is_name(child)
         applied = (
-            named and place < len(signs) - 1 and signs[place + 1] not in spaced | OPENING | CLOSING
+            named and place < len(signs) - 1 and signs[place + 1] not in _SPACED | OPENING | CLOSING
         )
         children += (
             [gap] * bool(named and not opened and not _is_name(row[place - 1]))

@@ -74,13 +74,13 @@ def _main_theorems(contents: Contents) -> str:
 
 
 def _impacts(refuted: Sequence[Entry], contents: Contents) -> str:
-    counts = Counter(entry.impact for entry in refuted)
+    counts = Counter(entry.erratum.impact for entry in refuted)
     phrases = [
         f"{counts[impact]} {forms[counts[impact] > 1]}"
         for impact, forms in _IMPACT_PHRASES.items()
         if counts[impact]
     ]
-    if repaired := sum(map(contents.is_repaired, refuted)):
+    if repaired := len(contents.repaired(refuted)):
         have = "has" if repaired == 1 else "have"
         repair = f"{repaired} {have} a corrected form that is supported"
         return f"Of those refuted, {'; '.join(filter(None, [listed(phrases), repair]))}."
@@ -99,7 +99,7 @@ def findings(contents: Contents) -> list[str]:
             sentences[0] and all(each.id in contents.outline.main for each in entries)
         ):
             continue
-        noun, of = ("statement", f" checked from {work}") if work else ("claim", "")
+        noun, of = ("statement", f" checked as printed in {work}") if work else ("claim", "")
         first = len(sentences) == 1
         sentences.append(_verdicts(entries, noun, of))
         if first:
@@ -118,7 +118,7 @@ def errata(contents: Contents) -> list[tuple[str, list[Entry]]]:
         for entry in entries:
             if entry.verdict == Verdict.REFUTED:
                 apart = section.work not in (chief, "")
-                heading = f"In {section.work}" if apart else _IMPACT_HEADINGS[entry.impact]
+                heading = f"In {section.work}" if apart else _IMPACT_HEADINGS[entry.erratum.impact]
                 groups.setdefault(heading, []).append(entry)
     return [(heading, entries) for heading, entries in groups.items() if entries]
 

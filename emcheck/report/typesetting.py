@@ -22,7 +22,13 @@ def plain(text: object) -> Markup:
     """Escaped text. Few fonts have subscript letters or place a macron well, so the page does."""
     html = str(escape(text)).replace("Ē", "E\u0304")
     html = re.sub("(\\w)[\u0304\u0305]", r'<span class="bar">\1</span>', html)
+    html = re.sub(r"(?<=\b[α-ω])_([a-z0-9])\b", r"<sub>\1</sub>", html)
     return Markup(re.sub("[ₐ-ₜᵢⱼ]+", lambda low: f"<sub>{normalize('NFKD', low[0])}</sub>", html))
+
+
+def _words(text: str) -> Markup:
+    html = str(plain(re.sub(r"(?<=\w)'(?=s\b)", "’", text).replace(r"\$", "$")))
+    return Markup(re.sub(r"(``?)([^`]+)\1", r"<code>\2</code>", html))
 
 
 class Typesetter:
@@ -35,12 +41,12 @@ class Typesetter:
         """One paragraph. A formula that will not parse shows as its source."""
         parts, done = [], 0
         for found in _MATHS.finditer(text):
-            parts.append(plain(text[done : found.start()].replace(r"\$", "$")))
+            parts.append(_words(text[done : found.start()]))
             # Punctuation must not start the next line.
             tail = _CLINGING.match(text, found.end())
             parts.append(self._formula(found, tail[0] if tail else ""))
             done = (tail or found).end()
-        return Markup().join([*parts, plain(text[done:].replace(r"\$", "$"))])
+        return Markup().join([*parts, _words(text[done:])])
 
     def paragraphs(self, text: str) -> Markup:
         blocks = [block for block in re.split(r"\n\s*\n", text) if block.strip()]

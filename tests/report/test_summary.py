@@ -36,7 +36,7 @@ def results(result):
 def test_the_findings_count_the_source_apart_from_our_additions(results):
     assert findings(Contents(results.values(), OUTLINE)) == [
         "Both main theorems are supported.",
-        "Of 5 statements checked from the paper, 3 are supported and 2 are refuted.",
+        "Of 5 statements checked as printed in the paper, 3 are supported and 2 are refuted.",
         "Of those refuted, 1 changes a stated result and 1 is harmless; "
         "1 has a corrected form that is supported.",
         "The one statement added by emcheck is supported.",

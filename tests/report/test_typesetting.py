@@ -24,6 +24,9 @@ def test_a_hat_raises_the_picture_without_widening_it():
 
 def test_a_sign_is_spaced_only_between_two_terms():
     assert width("a-b") - width("-ab") == pytest.approx(4 / 9 * EM, abs=5)
+    assert width(r"\|a\|_2 \|b\| + c") - width(r"\|a\|_2 \|b\|") == pytest.approx(
+        width("b+c") - width("b"), abs=30
+    )
     assert width("a=-b") == pytest.approx(width("a=b") + width("-b") - width("b"), abs=5)
 
 

@@ -86,7 +86,7 @@ class Map:
         return np.array(sorted(edges)), np.array([edges[snr] for snr in sorted(edges)])
 
 
-_RADIUS = (r"relative radius $\omega = r/\|\theta^*\|$", "linear", 0.0, 1.05)
+_RADIUS = (r"relative radius $\omega = r/\|\theta^*\|$", "linear", 0.0, 1.02)
 MAPS = {
     "symmetric-mixture": Map(
         "Symmetric mixture",

@@ -8,16 +8,18 @@ from .. import catalogue, claims_of
 
 _PAPER, _NOTE = "the paper", "the lecture note"
 _MAIN = {
-    "theorem-3.1": r"With infinite data, EM contracts towards the truth at the rate "
-    r"$\overline{\kappa} = \overline{\gamma}/\overline{\nu}$: "
-    r"$$\|\theta^t - \theta^*\| \le \overline{\kappa}^t \|\theta^0 - \theta^*\|.$$",
-    "theorem-3.2": r"On a sample it contracts at a random rate, down to a statistical floor: "
+    "theorem-3.1": r"With infinite data, EM contracts towards the truth at the oracle rate "
+    r"$\overline{\kappa} = \overline{\gamma}/\overline{\nu}$, from any start within the radius of "
+    r"contraction: $$\|\theta^t - \theta^*\| \le \overline{\kappa}^t \|\theta^0 - \theta^*\|.$$",
+    "theorem-3.2": r"On a large sample it contracts at a random rate, down to a statistical floor. "
+    r"With probability at least $1 - \delta$, "
     r"$$\|\Theta_n^t - \theta^*\| \le \overline{K}_n^t \|\Theta_n^0 - \theta^*\| + "
     r"\overline{E}_n/(\overline{V}_n - \overline{\Gamma}_n).$$",
-    "theorem-3.3": r"Its limit is a consistent estimator. With probability at least $1 - \delta$, "
+    "theorem-3.3": r"The limit of EM is a consistent estimator. On a large sample, with "
+    r"probability at least $1 - \delta$, "
     r"$$\|\tilde{\Theta}_n - \theta^*\| \le \varepsilon_s/(\nu_n - \gamma_n).$$",
-    "theorem-3.4": r"The random rate concentrates on the oracle rate as $n$ grows: "
-    r"$$|\overline{K}_n - \overline{\kappa}| \le "
+    "theorem-3.4": r"The random rate concentrates on the oracle rate. On a large sample, with "
+    r"probability at least $1 - \delta$, $$|\overline{K}_n - \overline{\kappa}| \le "
     r"2(\varepsilon_1 + \overline{\kappa}\varepsilon_2)/\overline{\nu}.$$",
 }
 _UNCHECKED = {
@@ -36,7 +38,8 @@ _SECTIONS = {
         r"$\overline{\gamma}$ and $\overline{\nu}$ have the sample counterparts "
         r"$\overline{\Gamma}_n$ and $\overline{V}_n$, and $\overline{E}_n$ is the statistical "
         r"error. The deviations $\varepsilon_1$, $\varepsilon_2$ and $\varepsilon_s$, which the "
-        r"paper assumes, are calibrated on separate data.",
+        r"paper assumes, are calibrated on separate data. Among the parameters, `snr` is "
+        r"$\|\theta^*\|/\sigma$, `omega` is $r/\|\theta^*\|$, and `outer` is $R/r$.",
         """proposition-2.1 remark-2.1 equation-5 proposition-2.2 proposition-3.1 lemma-3.1
         proposition-3.2 theorem-3.1 lemma-3.2 proposition-3.3 lemma-3.3 theorem-3.2 theorem-3.3
         proposition-3.4 theorem-3.4 figure-1-spread figure-1-slopes faster-than-population""",
@@ -101,6 +104,8 @@ _OURS = re.compile(r".*-(sharp|corrected|attained)|note-collapse")
 
 def name_of(id: str) -> str:
     """What a reader of the paper would call the statement: "Lemma C.1, corrected"."""
+    if (stem := id.removesuffix("-corrected")) != id:
+        return f"{name_of(stem)}, corrected"
     numbered = re.fullmatch(r"([a-z-]+?)-([a-z]\.[0-9]+|[0-9.]+)(?:-([a-z-]+))?", id)
     if id in _NAMES or not numbered:
         return _NAMES.get(id) or id.replace("note-", "note: ").replace("-", " ").capitalize()
