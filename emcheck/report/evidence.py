@@ -113,11 +113,12 @@ def _sides_plot(result: Result) -> Plot:
     scale = "log" if min(values, default=0) > 1e-18 * sizes[-1] else "signed-log"
     scale = scale if sizes[-1] > 100 * sizes[len(sizes) // 20] else "linear"
     capped = result.kind == Kind.UP_TO_CONSTANT
+    ordered = marked is not None and marked.relation != "≈"
     return Plot(
         Axis("right side" + ", with the largest constant tried" * capped, scale),
         Axis("left side", scale),
         tuple(series),
-        (Rule(label="equality"),),
+        (Rule(label="equality" + "; it fails above" * ordered),),
         height=200,
     )
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 
@@ -11,6 +11,8 @@ from .entries import Contents, Entry
 
 NODE_HEIGHT = 23
 _GAP, _LANE, _MARGIN, _LONGEST_LABEL = 9, 1, 3, 26
+#: The widths that a graph may fill.
+_PAGE, _PHONE = 1010, 330
 #: An edge, from the statement that is used to the one that uses it.
 Link = tuple[Entry, Entry]
 
@@ -80,7 +82,7 @@ def graph_of(entries: Sequence[Entry], contents: Contents) -> Graph:
         max([0, *(_width(labels[e]) for e in head if column[head[e]] == index)])
         for index in range(max(column.values()) + 1)
     ]
-    between = min(max((1010 - sum(widths)) // max(len(widths) - 1, 1), 36), 90)
+    between = min(max((_PAGE - sum(widths)) // max(len(widths) - 1, 1), 36), 90)
     lefts = [_MARGIN + sum(widths[:index]) + between * index for index in range(len(widths))]
     nodes = {
         entry: Node(
@@ -108,6 +110,43 @@ def graph_of(entries: Sequence[Entry], contents: Contents) -> Graph:
         sorted(edges, key=lambda edge: edge.kind != "plain"),
         [entry for entry in entries if entry not in nodes],
     )
+
+
+def in_one_column(graph: Graph) -> Graph:
+    """The same graph for a phone: each statement below what it uses, and arcs at the side."""
+    by_place = {(node.x, node.y): node for node in graph.nodes}
+    by_id = {node.entry.id: node for node in graph.nodes}
+    placed: dict[str, Node] = {}
+    width = max([0, *(node.width for node in graph.nodes)])
+    left, y, started = max(_PHONE - width - _MARGIN, 60), _MARGIN, set()
+
+    def place(node: Node) -> None:
+        nonlocal y
+        while above := by_place.get((node.x, node.y - NODE_HEIGHT)):
+            node = above
+        stack = [node]
+        while below := by_place.get((node.x, stack[-1].y + NODE_HEIGHT)):
+            stack.append(below)
+        if node.entry not in started:
+            started.add(node.entry)
+            ids = [member.entry.id for member in stack]
+            used = [by_id[edge.ends[0]] for edge in graph.edges if edge.ends[1] in ids]
+            for source in sorted(used, key=lambda each: (each.visitor, -each.x)):
+                place(source)
+            for member in stack:
+                placed[member.entry.id] = replace(member, x=left, y=y, width=width)
+                y += NODE_HEIGHT
+            y += _GAP - 3
+
+    for node in graph.nodes:
+        place(node)
+    edges = []
+    for edge in graph.edges:
+        start, end = (placed[id].y + NODE_HEIGHT // 2 for id in edge.ends)
+        reach = round(left - 1.25 * left * (abs(end - start) / y) ** 0.5)
+        arc = f"M{left} {start + 5}C{reach} {start + 5} {reach} {end - 4} {left - 8} {end - 4}h2"
+        edges.append(replace(edge, path=arc))
+    return Graph(left + width + _MARGIN, y, list(placed.values()), edges, graph.loose)
 
 
 def _stacks(

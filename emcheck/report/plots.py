@@ -111,13 +111,15 @@ def draw(plot: Plot, typesetter: Typesetter) -> Markup:
         *box,
         Markup().join(marks),
     )
-    lost = sum(
-        not frame.has(point)
+    # A line and its dots are one set of points, and a band only goes with them.
+    drawn = {
+        (each.colour, repr(point)): point
         for each in plot.series
         if each.mark != "band"
         for point in _points(each)
-    )
-    remark = f"Not drawn: {lost} point{'s' * (lost != 1)} that these axes have no place for."
+    }
+    lost = sum(not frame.has(point) for point in drawn.values())
+    remark = f"Not drawn: {lost} point{'s' * (lost != 1)} at zero, at infinity or undefined."
     blocks = [
         ("plot-title", typesetter.line(plot.title)),
         ("y-label", typesetter.line(plot.y.label)),

@@ -7,7 +7,7 @@ from ..results import Result, Run, Verdict
 from . import evidence, summary
 from .entries import SIGNS, Contents, anchor, distinct
 from .exhibits import exhibits_of
-from .graph import NODE_HEIGHT, graph_of
+from .graph import NODE_HEIGHT, graph_of, in_one_column
 from .page import render_page
 
 REPORT_FILE = "index.html"
@@ -34,6 +34,7 @@ def render_report(run: Run) -> str:
         few=len(run.results) <= _FEW,
         summary=summary,
         evidence=evidence,
+        in_one_column=in_one_column,
         anchor=anchor,
         signs=SIGNS,
         node_height=NODE_HEIGHT,

@@ -46,7 +46,7 @@ def test_filters_search_and_graph_links_work_without_errors_or_requests(
     }
 
     # The link's target is hidden by the filter, which has to give way.
-    page.click('.graph a[href="#theorem-3.1"]')
+    page.click('.graph .across a[href="#theorem-3.1"]')
     page.wait_for_selector('[id="theorem-3.1"] .command')
     assert page.url.endswith("#theorem-3.1")
     assert 0 <= page.locator('[id="theorem-3.1"]').bounding_box()["y"] < 200

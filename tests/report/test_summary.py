@@ -5,7 +5,7 @@ import pytest
 
 from emcheck.report.entries import Contents, anchor
 from emcheck.report.exhibits import Outline, Section, exhibits_of
-from emcheck.report.graph import NODE_HEIGHT, graph_of
+from emcheck.report.graph import NODE_HEIGHT, graph_of, in_one_column
 from emcheck.report.summary import errata, findings
 
 OUTLINE = Outline(
@@ -100,12 +100,17 @@ def test_circular_references_are_drawn(result):
     graph = graph_of(contents.entries, contents)
     assert {edge.ends for edge in graph.edges} == {("a", "b"), ("b", "a")}
     assert sorted(node.entry.id for node in graph.nodes) == ["a", "b", "c"]
+    assert len(in_one_column(graph).nodes) == 3
 
 
 def test_the_catalogues_graphs_run_left_to_right_and_nothing_overlaps(catalogue_run):
     contents = Contents(catalogue_run.results, exhibits_of(catalogue_run).outline)
     graphs = [graph_of(entries, contents) for _, entries in contents.sections]
     assert any(graph.edges for graph in graphs)
+    for graph in map(in_one_column, graphs):
+        rows = {node.entry.id: node.y for node in graph.nodes}
+        assert all(rows[edge.ends[0]] < rows[edge.ends[1]] for edge in graph.edges)
+        assert len(set(rows.values())) == len(rows)
     for graph in graphs:
         nodes = {node.entry.id: node for node in graph.nodes}
         assert all(nodes[edge.ends[0]].x < nodes[edge.ends[1]].x for edge in graph.edges)

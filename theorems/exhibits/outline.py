@@ -49,7 +49,7 @@ _SECTIONS = {
         _PAPER,
         r"Section 4.1 and Appendix A. $Y = Z\theta^* + W$, with a hidden sign $Z$ and noise "
         r"$W \sim N(0, \sigma^2 I_p)$. The signal-to-noise ratio is "
-        r"$\eta = \|\theta^*\|/\sigma$.",
+        r"$\eta = \|\theta^*\|/\sigma$, and $K = \sigma + \|\theta^*\|$.",
         "formulas-4.1 lemma-4.1 corollary-4.1 lemma-4.2 lemma-4.3 corollary-4.2 lemma-a.1 "
         "display-a.2",
     ),
