@@ -18,7 +18,7 @@ from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Estimate, Mode, Status, 
 from .search import Summit, Survey
 
 # Wald intervals are withheld past these limits; docs/diagnose.md has the coverage behind them.
-_WALD_RATE = 0.9
+_WALD_RATE = 0.975
 _WALD_ROWS = 100
 _RIDGE_SHARE = 0.01
 _Z_95 = 1.959963984540054
@@ -140,11 +140,9 @@ class Findings:
         if limit.errors is None or limit.rate is None:
             return None
         if limit.rate >= _WALD_RATE:
-            return f"at a rate of {_WALD_RATE} or more, Wald intervals cover too seldom"
+            return "at a rate this near 1, Wald intervals can cover too seldom"
         if self._fewest_rows() < _WALD_ROWS:
-            return (
-                f"with under {_WALD_ROWS} rows behind a variance, Wald intervals cover too seldom"
-            )
+            return f"with under {_WALD_ROWS} rows behind a variance, Wald intervals can mislead"
         if self._ridge_share() > _RIDGE_SHARE:
             return "reg_covar biases the variances"
         return None

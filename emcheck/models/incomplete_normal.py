@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask, blocks, dot, solve
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask, blocks, dot
 from .covariances import Covariances, triangle, triangle_positions
 from .free import (
     FreeModel,
@@ -93,12 +93,15 @@ class IncompleteNormal(FreeModel):
         mean, covariance = self.unpack(theta).values()
         others = np.delete(np.arange(self.dimensions), response)
         moment = covariance[..., others, response]
-        slopes = solve(covariance[..., others[:, None], others], moment)
-        variance = covariance[..., response, response] - dot(slopes, moment)
+        # θ may be complex here, for a complex step, which the float64 helpers would discard.
+        slopes = np.linalg.solve(covariance[..., others[:, None], others], moment[..., None])[
+            ..., 0
+        ]
+        variance = covariance[..., response, response] - (slopes * moment).sum(axis=-1)
         slopes = slopes * (units.scale[response] / units.scale[others])
         mean = units.shift + units.scale * mean
         return {
-            "intercept": mean[..., response] - dot(slopes, mean[..., others]),
+            "intercept": mean[..., response] - (slopes * mean[..., others]).sum(axis=-1),
             "slopes": slopes,
             "variance": variance * units.scale[response] ** 2,
         }
