@@ -162,13 +162,13 @@ class Findings:
         limit, problem = self.limit, self.limit.problem
         if modes and not modes[0].is_this_fit:
             yield f"Another start reached a maximum with log-likelihood {modes[0].loglik:.3f}."
-        if limit.failure is not None:
-            return
-        if (share := self._ridge_share()) > _RIDGE_SHARE:
+        if limit.failure is not Status.COLLAPSED and (share := self._ridge_share()) > _RIDGE_SHARE:
             yield (
                 f"reg_covar makes up {share:.0%} of a component's variance in one direction, so "
                 "this is not the maximum-likelihood fit; rescale the columns or lower it."
             )
+        if limit.failure is not None:
+            return
         mixture = getattr(problem.model, "components", 1) > 1
         # A covariance of its own, or a line, can fit as many rows as there are columns exactly.
         own = getattr(problem.model, "covariance_type", "full") == "full"

@@ -105,22 +105,33 @@ class _Climb:
                 pass
         return _Point(theta, np.full_like(theta, np.nan), -np.inf)
 
+    def scales(self, point: _Point) -> Array:
+        """Each coordinate's own size, so that a large one cannot hide how the others move.
+
+        One near zero borrows the size of θ, or of the start if all of θ is vanishing.
+        """
+        whole = max(float(norm(point.theta)), 1e-3 * float(norm(self.start)), 1e-300)
+        return np.maximum(np.abs(point.theta), min(whole, 1.0))
+
     def size(self, point: _Point) -> float:
-        """The step's length relative to θ. The start gives the scale if the limit is zero."""
-        scale = max(float(norm(point.theta)), 1e-3 * float(norm(self.start)), 1e-300)
-        return float(norm(point.move)) / scale
+        return float(np.abs(point.move / self.scales(point)).max())
 
     def run(self, max_steps: int) -> tuple[_Point, Ending]:
         point = self.visit(self.start)
         next_mixing, stalls, best = 0, 0, np.inf
         while point.valid:
-            if self.size(point) < _NEAR and self.evaluations >= next_mixing:
+            # The rounding of a huge coordinate can keep all the others trembling.
+            trembling = np.abs(point.move).max() < 1e-14 * np.abs(point.theta).max()
+            if (trembling or self.size(point) < _NEAR) and self.evaluations >= next_mixing:
                 point = self.mix(point)
                 next_mixing = self.evaluations + 30
                 size = self.size(point)
                 # A noisy step never settles; it just stops getting shorter.
                 stalls, best = (0, size) if size < best / 2 else (stalls + 1, best)
-                if size < _SETTLED or (stalls >= 4 and size < 1e-10):
+                stuck = (stalls >= 4 and size < 1e-10) or (
+                    stalls >= 8 and trembling and size < 1e-6
+                )
+                if size < _SETTLED or stuck:
                     return point, Ending.COLLAPSED if self.is_spike(point) else Ending.CONVERGED
             if self.evaluations >= max_steps:
                 return point, Ending.STEP_LIMIT
@@ -132,8 +143,9 @@ class _Climb:
 
     def extrapolate(self, first: _Point, second: _Point) -> _Point:
         """One SQUAREM cycle, which falls back on plain EM."""
-        bend = second.move - first.move
-        length = min(float(norm(first.move) / max(float(norm(bend)), 1e-300)), self.reach)
+        bend, scales = second.move - first.move, self.scales(first)
+        speed, turn = norm(np.array([first.move, bend]) / scales).tolist()
+        length = min(speed / max(turn, 1e-300), self.reach)
         at_reach = length == self.reach
         if length > 1:
             leap = self.visit(first.theta + 2 * length * first.move + length**2 * bend)
@@ -152,7 +164,7 @@ class _Climb:
 
     def mix(self, origin: _Point) -> _Point:
         """Anderson mixing from a point near the limit. Returns the best point that it met."""
-        best, history, misses = origin, [origin], 0
+        best, history, misses, scales = origin, [origin], 0, self.scales(origin)
         lowest = origin.height - 1e-8 * (1 + abs(origin.height))
         for _ in range(4 * _MIXING_MEMORY):
             if self.size(best) <= _ROUNDING or misses >= (2 if self.size(best) < 1e-14 else 8):
@@ -160,10 +172,10 @@ class _Climb:
             *earlier, last = history[-1 - min(_MIXING_MEMORY, len(self.start)) :]
             theta = last.image
             if earlier:
-                moves = np.array([last.move - point.move for point in earlier])
+                moves = np.array([last.move - point.move for point in earlier]) / scales
                 images = np.array([last.image - point.image for point in earlier])
                 lengths = np.maximum(norm(moves), 1e-300)[:, None]
-                shares = np.linalg.lstsq((moves / lengths).T, last.move, rcond=1e-10)[0]
+                shares = np.linalg.lstsq((moves / lengths).T, last.move / scales, rcond=1e-10)[0]
                 theta = theta - shares @ (images / lengths)
             point = self.visit(theta)
             if not point.valid or point.height < lowest:

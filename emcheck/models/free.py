@@ -131,8 +131,10 @@ class FreeModel(Model):
                 raise InputError(f"{name} holds a value that is not finite")
             named[name] = values.reshape(shape)
         if (weights := named.get("weights")) is not None:
-            if weights.min() <= 0 or abs(weights.sum() - 1) > 2e-3:
+            if weights.min() < 0 or abs(weights.sum() - 1) > 2e-3:
                 raise InputError(f"weights must be positive and sum to 1, not {weights.tolist()}")
+            # An emptied component must survive packing, to be reported as a collapse.
+            weights = np.maximum(weights, 1e-14)
             named["weights"] = weights / weights.sum()
         # Packing keeps one triangle, so the round trip shows whether the other agreed with it.
         for name, values in self.unpack(self.pack(named)).items():

@@ -273,3 +273,19 @@ def test_unusable_fits_are_refused_by_name():
     ]:
         with pytest.raises(ec.InputError, match=cause):
             ec.diagnose(bad, data)
+
+
+def test_components_that_a_fit_left_empty_are_a_collapse():
+    X = np.repeat([0.0, 1, 2], 20)[:, None]
+    with pytest.warns(UserWarning, match="distinct clusters"):
+        fit = fitted(X, 5)
+    found = ec.diagnose(fit, X)
+    assert found.status == "collapsed"
+    assert "loses all its weight" in found.verdict
+
+
+def test_reg_covar_is_named_when_it_swamps_the_data():
+    X = 1e-6 * overlapping(0)
+    found = ec.diagnose(fitted(X), X)
+    assert found.status == "undetermined"
+    assert "reg_covar makes up 100%" in str(found)

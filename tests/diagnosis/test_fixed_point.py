@@ -80,3 +80,16 @@ def test_the_step_limit_is_a_named_status_without_a_rate():
 def test_a_start_outside_the_parameter_space_is_refused():
     with pytest.raises(ec.InputError, match="parameter space"):
         fixed_point(Linkage(), LINKAGE, np.array([np.nan]))
+
+
+@pytest.mark.parametrize(("shift", "scale"), [(1e8, 1), (0, 1e6), (0, 1e-6), (1e4, 1)])
+@pytest.mark.parametrize("seed", range(3))
+def test_a_huge_coordinate_does_not_hide_the_others(shift, scale, seed):
+    model, theta = ec.GaussianMixture(2), np.array([0.7, 0, 2.2, 1, 1])
+    data = model.sample(np.random.default_rng(seed), theta, 1000, 1)[0]
+    shifts, scales = shift * np.array([0, 1, 1, 0, 0]), scale ** np.array([0.0, 1, 1, 2, 2])
+    plain = fixed_point(model, data, theta)
+    found = fixed_point(model, shift + scale * data, shifts + scales * theta)
+    assert found.status == "converged"
+    assert (found.theta - shifts) / scales == pytest.approx(plain.theta, abs=1e-9 + 1e-12 * shift)
+    assert found.rate == pytest.approx(plain.rate, abs=1e-7 + 1e-11 * shift)
