@@ -152,7 +152,7 @@ def premise_rows(result: Result) -> list[tuple[str, str]]:
     return rows
 
 
-def _sides(witness: Witness, result: Result) -> str:
+def both_sides(witness: Witness, result: Result) -> str:
     sides = format_sides(replace(witness, part=""))
     remarks = f", in the part “{witness.part}”" * bool(witness.part)
     if result.kind == Kind.UP_TO_CONSTANT:
@@ -164,10 +164,10 @@ def fact_rows(result: Result) -> list[tuple[str, str]]:
     rows = []
     if result.witness:
         rows.append(
-            ("Worst draw" if result.coverage else "Both sides", _sides(result.witness, result))
+            ("Worst draw" if result.coverage else "Both sides", both_sides(result.witness, result))
         )
     elif result.closest and not (result.coverage or result.constant):
-        rows.append(("Both sides", _sides(result.closest, result)))
+        rows.append(("Both sides", both_sides(result.closest, result)))
     if constant := result.constant:
         text = number(constant.value)
         if constant.low < constant.high:
@@ -217,13 +217,18 @@ def with_powers(text: str) -> Markup:
     )
 
 
+def audited(origin: str) -> str:
+    """What ``emcheck audit`` was given, as seen from the report's folder."""
+    return origin.removeprefix("audit:")
+
+
 def command_for(result: Result, run: Run) -> tuple[str, str]:
     """A heading, and the command that reproduces the result from the report's own folder."""
     if result.witness:
         return "Replay the witness", replay_command(result, ".")
     origin = run.origins.get(result.id)
     if run.scope == "audit":
-        words = ["audit", (origin or "").removeprefix("audit:")]
+        words = ["audit", audited(origin or ""), "--law", result.id]
     else:
         words = ["verify", *filter(None, [origin]), result.id]
     words += ["--seed", str(run.seed), *["--profile", run.profile] * (run.profile != "default")]

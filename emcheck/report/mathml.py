@@ -71,6 +71,12 @@ def _tidy(element: ET.Element) -> None:
             element.set(length, f"{SIZE * float(ems[1]):.2f}")  # ziamath's em is a third too wide.
     if element.tag == "mover" and element[0].tag == "mi" and sign_of(element[1]) == "\u0302":
         element[1].text = "ˆ"  # The hat that does not stretch.
+    if element.tag == "mfrac" and element[1].tag == "mover":
+        # An overline as long as the fraction's bar, and right under it, would read as a double bar.
+        strut = ET.Element("mspace", width=_THIN, height=f"{0.85 * SIZE}")
+        padded = ET.Element("mrow")
+        padded.extend([strut, element[1], strut])
+        element[1] = padded
     if element.tag in _ROWS:
         _space(element)
 

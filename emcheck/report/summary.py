@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ..results import Run, Verdict
+from ..results import Result, Run, Verdict
 from .entries import IMPACTS, SEVERITY, Contents, Entry
 
 _WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -108,6 +108,20 @@ def findings(contents: Contents) -> list[str]:
     if ours := [entry for entry in contents.entries if entry.ours]:
         sentences.append(_verdicts(ours, "statement", " added by emcheck"))
     return [sentence for sentence in sentences if sentence] or ["This run has no results."]
+
+
+def overview(contents: Contents, everything: bool) -> list[list[Result]]:
+    """Results that differ only in their model, together. Surprises come first, then the gravest.
+
+    Unless ``everything`` is wanted, what is supported or refuted as expected is left out.
+    """
+    groups: dict[tuple[bool, int, str], list[Result]] = {}
+    for result in (result for entry in contents.entries for result in entry.results):
+        settled = result.verdict in (Verdict.SUPPORTED, Verdict.REFUTED) and result.as_expected
+        if everything or not settled:
+            key = (result.as_expected, SEVERITY.index(result.verdict), result.id)
+            groups.setdefault(key, []).append(result)
+    return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
 
 
 def errata(contents: Contents) -> list[tuple[str, list[Entry]]]:

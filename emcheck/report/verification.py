@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..files import write_atomically
-from ..results import Result, Run, Verdict
+from ..results import Run
 from . import evidence, summary
 from .entries import SIGNS, Contents, anchor, distinct
 from .exhibits import exhibits_of
@@ -19,7 +19,6 @@ def render_report(run: Run) -> str:
     exhibits = exhibits_of(run)
     contents = Contents(run.results, exhibits.outline)
     graphs = [(section, graph_of(entries, contents)) for section, entries in contents.sections]
-    results = [result for entry in contents.entries for result in entry.results]
     return render_page(
         "verification.html",
         run=run,
@@ -28,8 +27,7 @@ def render_report(run: Run) -> str:
         figures=exhibits.figures,
         contents=contents,
         graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
-        unsettled=[result for result in results if not _is_settled(result)],
-        settled=[result for result in results if _is_settled(result)],
+        overview=summary.overview(contents, everything=not exhibits.outline.title),
         models=sorted(distinct(result.model or "" for result in run.results)),
         few=len(run.results) <= _FEW,
         summary=summary,
@@ -47,16 +45,11 @@ def write_report(run: Run, folder: Path) -> Path:
     return folder / REPORT_FILE
 
 
-def _is_settled(result: Result) -> bool:
-    return result.as_expected and result.verdict in (Verdict.SUPPORTED, Verdict.REFUTED)
-
-
 def _own_title(run: Run) -> str:
     origins = distinct(run.origins.values())
     if run.scope == "audit":
-        return "Audit of " + (
-            origins[0].removeprefix("audit:") if origins else "an EM implementation"
-        )
+        subject = Path(evidence.audited(origins[0])).name if origins else "an EM implementation"
+        return f"Audit of {subject}"
     if run.scope == "claims" and 0 < len(origins) <= 3:
         return "Claims in " + summary.listed(distinct(Path(origin).name for origin in origins))
     return "Claims" if run.scope == "claims" else "The catalogue"

@@ -1,9 +1,11 @@
 """The last step of a run: ``results.json`` and the report."""
 
 import importlib
+from concurrent.futures import BrokenExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from ..errors import WorkerLostError
 from ..report.verification import write_report
 from ..results import Run, save_run, to_json
 from .workers import Workers
@@ -19,7 +21,10 @@ def publish(run: Run, folder: Path, workers: Workers, *, interrupted: bool = Fal
         ids = {result.id for result in run.results}
         exhibits = {"outline": paper.outline(ids)}
         if run.complete and not interrupted:
-            exhibits["figures"] = paper.figures(ids, run.seed, workers.executor)
+            try:
+                exhibits["figures"] = paper.figures(ids, run.seed, workers.executor)
+            except BrokenExecutor as error:
+                raise WorkerLostError("a worker died while the figures were computed") from error
         run = replace(run, exhibits=to_json(exhibits))
     save_run(run, folder)
     write_report(run, folder)

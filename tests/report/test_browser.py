@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from emcheck.report.verification import write_report
+from emcheck.results import Premise, Witness
 
 
 @pytest.fixture(scope="module")
@@ -72,5 +73,24 @@ def test_a_phone_without_scripts_reads_it_all_and_nothing_sticks_out(browser, ad
     assert not check.locator(".command").is_visible()
     check.locator("summary").dispatch_event("click")
     assert check.locator(".command").is_visible()
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.close()
+
+
+def test_long_words_and_formulas_do_not_widen_a_phones_page(browser, result, run_of, tmp_path):
+    word = "W" * 120
+    texts = dict.fromkeys(["model", "title", "source", "note", "consequence", "summary"], word)
+    long = result(
+        word,
+        "refuted",
+        statement=f"${word}$, and $${word}$$",
+        witness=Witness({word: word}, 2, 1, part=word),
+        premises=(Premise(word, 0, 0),),
+        uses=(word + "2",),
+        **texts,
+    )
+    run = run_of(long, result(f"{word}2/{word}", title=word), origins={word: f"{word}.py"})
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page.goto(write_report(run, tmp_path).as_uri())
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.close()

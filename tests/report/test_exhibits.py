@@ -1,4 +1,4 @@
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +7,7 @@ from emcheck.theorems.exhibits import contraction, figures, rates
 from emcheck.theorems.exhibits.outline import name_of
 
 from emcheck.engine import suprema
+from emcheck.errors import WorkerLostError
 from emcheck.report.exhibits import exhibits_of
 from emcheck.results import load_run
 from emcheck.session.publishing import publish
@@ -114,3 +115,12 @@ def test_figures_are_only_for_a_finished_run_of_the_catalogue(
 )
 def test_statements_have_the_names_that_a_reader_knows(id, name):
     assert name_of(id) == name
+
+
+def test_a_worker_lost_over_the_figures_is_named(result, run_of, tmp_path):
+    class Dead(Executor):
+        def submit(self, *_):
+            raise BrokenExecutor
+
+    with pytest.raises(WorkerLostError, match="figures"):
+        publish(run_of(result("theorem-3.1"), scope="selection"), tmp_path, Workers(Dead()))

@@ -6,7 +6,7 @@ import pytest
 from emcheck.report.entries import Contents, anchor
 from emcheck.report.exhibits import Outline, Section, exhibits_of
 from emcheck.report.graph import NODE_HEIGHT, graph_of, in_one_column
-from emcheck.report.summary import errata, findings
+from emcheck.report.summary import errata, findings, overview
 
 OUTLINE = Outline(
     sections=(Section("One", ("l", "m", "k", "l-fix", "t", "u"), "the paper"),),
@@ -128,3 +128,17 @@ def test_anchors_differ_between_ids_and_from_the_pages_own():
     assert len(set(map(anchor, ids))) == len(ids)
     assert not any(anchor(id).startswith(":") for id in ids)
     assert anchor("lemma-3.2/part") == "lemma-3.2/part"
+
+
+def test_the_overview_puts_surprises_first_and_joins_models(result):
+    found = [
+        result("a", model="x"),
+        result("a", model="y"),
+        result("b", "refuted"),
+        result("c", "vacuous"),
+        result("d", expected="refuted"),
+    ]
+    contents = Contents(found, Outline())
+    for everything, expected in [(True, ["d", "b", "c", "aa"]), (False, ["d", "c"])]:
+        groups = overview(contents, everything)
+        assert ["".join(each.id for each in group) for group in groups] == expected

@@ -182,3 +182,10 @@ def test_the_whole_catalogue_is_placed_and_not_partial(catalogue_page):
     assert "not checkable" in catalogue_page.text
     for absent in ("Partial run", "Other claims", "not run"):
         assert absent not in catalogue_page.text
+
+
+def test_an_audit_names_its_subject_and_the_command_for_one_law(result, run_of, read):
+    run = run_of(result("ascent"), scope="audit", origins={"ascent": "audit:../mine:Mixture"})
+    text = read(render_report(run)).text
+    assert "Audit of mine:Mixture" in text
+    assert "emcheck audit ../mine:Mixture --law ascent --seed 7 --out rerun" in text
