@@ -91,7 +91,7 @@ def graph_of(entries: Sequence[Entry], contents: Contents) -> Graph:
             lefts[column[top]],
             tops[top] + NODE_HEIGHT * place,
             widths[column[top]],
-            visitor=entry not in entries,
+            visitor=entry.present and entry not in entries,
             exposed=entry.verdict != Verdict.REFUTED and bool(contents.refuted_premises(entry)),
         )
         for top, stack in stacks.items()

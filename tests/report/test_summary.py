@@ -87,6 +87,7 @@ def test_the_graph_shows_what_rests_on_a_refuted_lemma_and_its_repair(results):
     }
     assert {id for id, node in nodes.items() if node.exposed} == {"m", "t"}
     assert (nodes["l-fix"].x, nodes["l-fix"].y) == (nodes["l"].x, nodes["l"].y + NODE_HEIGHT)
+    assert (nodes["absent"].entry.verdict, nodes["absent"].visitor) == ("not-run", False)
     assert [entry.id for entry in graph.loose] == ["k"]
 
 
