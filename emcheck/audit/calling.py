@@ -17,8 +17,16 @@ def call(method: Any, data: Array, start: Any, *rest: Any, **options: Any) -> An
         warnings.simplefilter("ignore")
         answer = method(data.copy(), start, *rest, **options)
     if isinstance(answer, Mapping):
-        return {name: np.array(values, dtype=float) for name, values in answer.items()}
-    return answer if answer is None else np.array(answer, dtype=float)
+        return {name: as_numbers(values) for name, values in answer.items() if values is not None}
+    return as_numbers(answer)
+
+
+def as_numbers(values: Any) -> Any:
+    """A float64 array, or else the value as it is: an answer may hold more than the laws read."""
+    try:
+        return np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        return values
 
 
 def is_refusal(error: BaseException) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from ..claims.axes import among, depending, integers, reals
 from ..results import Kind
 from .bench import Examination
-from .checks import domain, limits, reports, steps, symmetries
+from .checks import consistency, domain, limits, reports, steps, symmetries
 from .problems import DEGENERACIES, FLAWS
 
 
@@ -95,7 +95,7 @@ LAWS = (
     Law(
         "consistency",
         "The estimate is near the truth",
-        limits.consistency,
+        consistency.consistency,
         {"rows": among(1_000), "separation": among(6.0), "delta": among(0.5)},
         cases=1,
         kind=Kind.WITH_PROBABILITY,

@@ -35,6 +35,7 @@ _ASSERTIONS = {
     "<": "found < expected",
 }
 _IMPORTS = {
+    "inspect": "import inspect",
     "logging": "import logging",
     "sys": "import sys",
     "warnings": "import warnings",

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -19,8 +20,6 @@ from .catalogue import LAWS, Law
 from .problems import Recipe
 from .subject import OPTIONAL_METHODS, Subject, Variant
 from .targets import adapter_for
-
-_REPORTED = ("converged", "steps", "tolerance", "log_likelihood", "responsibilities")
 
 
 def laws(implementation: Any, *, known: Mapping[str, str] | None = None) -> list[Claim]:
@@ -58,12 +57,24 @@ def _abilities(subject: Subject, variant: Variant) -> set[str]:
         raise
     except Exception as error:
         raise InputError(f"the adapter's objective is unusable: {error!r}") from error
+    with suppress(BreakdownError):
+        bench.step(bench.start)
+    # An answer in another form is a mistake in the adapter, and no finding about EM.
+    answer, names = bench.transcript.values.get("stepped", bench.start), bench.start.keys()
+    if not (isinstance(answer, Mapping) and names <= answer.keys()):
+        raise InputError(f"the adapter's step must return a dict with {', '.join(names)}")
     if "fit" in able:
         try:
             able |= {f"fit.{key}" for key in bench.ask("fit", bench.start, 1)}
         except BreakdownError:
             # The laws then report the breakdown, with its input.
-            able |= {f"fit.{key}" for key in _REPORTED if key != "tolerance"}
+            able |= {
+                ability
+                for law in LAWS
+                for needs in law.needs
+                for ability in needs
+                if "." in ability
+            }
     return able
 
 

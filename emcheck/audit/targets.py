@@ -63,13 +63,13 @@ class Target:
 
     def load(self) -> Any:
         # First, as under `python -m`: a maintainer means the checkout, not an installed release.
-        if (home := str(self.folder.resolve())) not in sys.path[:1]:
+        if self.home_from(self.folder) and (home := str(self.folder.resolve())) not in sys.path[:1]:
             sys.path.insert(0, home)
         try:
             module = importlib.import_module(self.module)
-        except ModuleNotFoundError as error:
+        except ImportError as error:
             missing = (error.name or self.module).partition(".")[0]
-            if missing in LIBRARIES and missing == error.name:
+            if missing in LIBRARIES and not sys.modules.get(missing):
                 command = f"pip install {LIBRARIES[missing][2]}"
                 raise InputError(
                     f"{missing} is not installed; install it with: {command}"

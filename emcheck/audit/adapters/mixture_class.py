@@ -3,6 +3,7 @@
 Reproducer scripts carry this class, so it needs numpy alone.
 """
 
+import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -21,9 +22,12 @@ class MixtureClass:
 
     def __init__(self, estimator: Any, options: Sequence[Mapping[str, Any]] = ({},)) -> None:
         self.estimator, self.options = estimator, options
+        self.inherits = any(b.__module__.startswith("sklearn.mixture") for b in estimator.__mro__)
+        if not self.inherits:  # it may have no starts of its own
+            self.search = None  # type: ignore[assignment, method-assign]
 
     def _started(self, start: Parameters, **arguments: Any) -> Any:
-        precisions = 1 / start["covariances"]
+        precisions: Any = 1 / start["covariances"]
         if arguments.get("covariance_type", "full") in ("full", "tied"):
             precisions = np.linalg.inv(start["covariances"])
             precisions = (precisions + precisions.swapaxes(-1, -2)) / 2
@@ -60,10 +64,7 @@ class MixtureClass:
     def search(self, data: Array, components: int, **options: Any) -> dict[str, Any]:
         fitted = self.estimator(n_components=components, **options)
         # Starts that differ, and few steps, so that it matters which of the fits is returned.
-        wanted = {"n_init": 3, "init_params": "random", "random_state": 0, "max_iter": 3}
-        for name, value in wanted.items():
-            if hasattr(fitted, name):
-                setattr(fitted, name, value)
+        vars(fitted).update(n_init=3, init_params="random", random_state=0, max_iter=3)
         return self._report(fitted, data)
 
     def _report(self, fitted: Any, data: Array) -> dict[str, Any]:
@@ -85,8 +86,9 @@ class MixtureClass:
             if hasattr(fitted, name):
                 report[key] = read(getattr(fitted, name))  # type: ignore[no-untyped-call]
         # A subclass of scikit-learn's may change the E-step of fit, and not predict_proba's.
-        if any(base.__module__.startswith("sklearn.mixture") for base in type(fitted).__mro__):
-            inner = np.exp(fitted._e_step(data)[1])
+        if self.inherits:
+            namespace = {"xp": np} if "xp" in inspect.signature(fitted._e_step).parameters else {}
+            inner = np.exp(fitted._e_step(data, **namespace)[1])
             if np.isclose(np.median(inner.sum(axis=-1)), 1, atol=0.01):  # or it has other terms
                 report["inner_responsibilities"] = inner
         return report

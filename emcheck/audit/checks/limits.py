@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import chdtri
 
 from ...claims.premises import require
 from ...models.free import Parameters
@@ -13,12 +12,10 @@ from .. import textbook
 from ..bench import Bench, index_code, worst_entry
 from ..reference import ExactStep
 from ..transcript import Check
-from .domain import membership
 from .reports import iterate_before
 
 #: A fit may be called converged while its error is less than the statistical one.
 _STANDARD_ERRORS = 1.0
-_MOST_STEPS = 60
 
 
 def _derivative(
@@ -111,6 +108,7 @@ def stopping_rule(bench: Bench) -> Iterator[Check]:
     more than its tolerance in one of its last two steps, and any other used its whole limit."""
     limit = bench.recipe.steps
     fitted = bench.run("fit", bench.start, limit, steps=limit)
+    require({"converged", "steps", "tolerance"} <= fitted.keys(), "the fit reports its rule")
     name, taken = bench.name(fitted), int(fitted["steps"])
     if not fitted["converged"]:
         complaint = "a fit that is not called converged stopped short of its iteration limit"
@@ -135,50 +133,4 @@ def stopping_rule(bench: Bench) -> Iterator[Check]:
         len(bench.data) * exact.tolerance,
         f"{name}['converged'] * ({name}['steps'] <= {taken}) * min([{', '.join(codes)}])",
         f"{name}['tolerance']",
-    )
-
-
-def consistency(bench: Bench) -> Iterator[Check]:
-    r"""From a start near the truth, the iteration ends within sampling error of it, with
-    probability $1 - \delta$. That error is measured by the observed information, and bounded by
-    the $\chi^2$ quantile at 0.999, plus the pull of any declared regularisation or prior."""
-    model, n = bench.model, len(bench.data)
-    truth = model.pack(bench.truth)
-    frame, missing, _ = model.information(truth, bench.data)
-    fractions, axes = np.linalg.eigh(missing)
-    require(fractions[-1] < 0.9, "the information at the truth is well conditioned")
-    whitener = np.sqrt(n * (1 - fractions))[:, None] * (axes.T @ np.linalg.inv(frame))
-
-    point, last_move = bench.start, np.inf
-    for _ in range(_MOST_STEPS):
-        before, point = point, bench.step(point)
-        yield from (check for check in membership(bench, point) if not check.holds)
-        move = float(np.linalg.norm(whitener @ (model.pack(point) - model.pack(before))))
-        # What is left of a geometric series, if the moves go on shrinking as they just did.
-        if move >= last_move or (last_move < np.inf and move**2 / (last_move - move) < 0.25):
-            break
-        last_move = move
-    else:
-        require(False, f"the iteration settles within {_MOST_STEPS} steps")
-
-    pull = 0.0
-    if bench.objective.has_prior or bench.objective.reg_covar:
-        declared = bench.well_posed(bench.truth)
-        plain = textbook.Objective(bench.objective.covariance_type)
-        bare = textbook.maximiser(bench.data, bench.truth, declared.posterior, plain)
-        drift = whitener @ (model.pack(declared.end) - model.pack(bare))
-        pull = 2 * float(np.linalg.norm(drift / (1 - fractions)))
-    # Where each entry of θ lies among the named parameters, so that a script can pack them too.
-    starts = np.cumsum([0, *(values.size for values in bench.truth.values())])
-    numbered = zip(model.shapes.items(), starts, strict=False)
-    places = model.pack({k: at + np.arange(np.prod(s)).reshape(s) for (k, s), at in numbered})
-    flat = f"np.concatenate([{bench.name(point)}[n].ravel() for n in {list(model.shapes)}])"
-    error = f"{flat}[{places.astype(int).tolist()}] - {bench.name(truth, 'truth')}"
-    yield Check(
-        "the estimate is farther from the truth, in standard errors, than sampling explains",
-        float(np.linalg.norm(whitener @ (model.pack(point) - truth))),
-        "≤",
-        float(np.sqrt(chdtri(model.size, 0.001))) + 0.5 + pull,
-        0.0,
-        f"np.linalg.norm({bench.name(whitener, 'whitener')} @ ({error}))",
     )

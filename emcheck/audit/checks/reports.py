@@ -12,20 +12,19 @@ from ..reference import ExactStep
 from ..transcript import Check
 
 
-def _fits(bench: Bench) -> Iterator[tuple[Parameters, ExactStep]]:
-    """A fit from the given start and one from its own, each with the exact step from its end."""
-    limit = bench.recipe.steps
-    if bench.has("fit"):
-        fitted = bench.run("fit", bench.start, limit, steps=limit)
-        if exact := bench.exact(fitted):
-            yield fitted, exact
-    if bench.has("search") and limit == 1:
+def _fit(bench: Bench, unaided: bool = False) -> Iterator[tuple[Parameters, ExactStep]]:
+    """A fit from the given start or from its own, if it has one, and the exact step from there."""
+    if not bench.has("search" if unaided else "fit"):
+        return
+    if not unaided:
+        fitted = bench.run("fit", bench.start, bench.recipe.steps, steps=bench.recipe.steps)
+    else:
         try:
             fitted = bench.ask("search", bench.recipe.components)
         except BreakdownError:
             return  # Its own starts may lead to a collapse. The law `domain` judges how it says so.
-        if exact := bench.exact(fitted):
-            yield fitted, exact
+    if exact := bench.exact(fitted):
+        yield fitted, exact
 
 
 def _exact_code(bench: Bench, function: str, parameters: Parameters) -> str:
@@ -59,7 +58,7 @@ def e_step(bench: Bench) -> Iterator[Check]:
         exact = bench.well_posed(bench.start)
         found = bench.ask("responsibilities", bench.start)
         yield _posterior(bench, found, bench.name(found), bench.start, exact)
-    for fitted, exact in _fits(bench):
+    for fitted, exact in _fit(bench):
         name = bench.name(fitted)
         for key in ("responsibilities", "inner_responsibilities"):
             if key in fitted:
@@ -99,20 +98,23 @@ def likelihood(bench: Bench) -> Iterator[Check]:
         exact = bench.well_posed(bench.start)
         found = bench.ask("log_likelihood", bench.start)
         yield _likelihood(bench, found, bench.name(found), bench.start, exact)
-    for fitted, exact in _fits(bench):
-        if "log_likelihood" in fitted:
-            code = f"{bench.name(fitted)}['log_likelihood']"
-            yield _likelihood(bench, fitted["log_likelihood"], code, fitted, exact)
-        # With a prior, a bound may include it, and with any constant.
-        if "lower_bound" in fitted and not bench.objective.has_prior:
-            yield from _lower_bound(bench, fitted, exact)
+    for unaided in (False,) if bench.objective.reg_covar else (False, True):
+        for fitted, exact in _fit(bench, unaided):
+            if "log_likelihood" in fitted:
+                code = f"{bench.name(fitted)}['log_likelihood']"
+                yield _likelihood(bench, fitted["log_likelihood"], code, fitted, exact)
+            # With a prior, a bound may include it, and with any constant.
+            if "lower_bound" in fitted and not bench.objective.has_prior:
+                yield from _lower_bound(bench, fitted, exact, unaided)
 
 
-def _lower_bound(bench: Bench, fitted: Parameters, exact: ExactStep) -> Iterator[Check]:
+def _lower_bound(
+    bench: Bench, fitted: Parameters, exact: ExactStep, unaided: bool
+) -> Iterator[Check]:
     bound, code = float(fitted["lower_bound"]), f"{bench.name(fitted)}['lower_bound']"
     after, after_code = float(exact.densities.sum()), _exact_code(bench, "log_likelihood", fitted)
     slack = len(bench.data) * exact.tolerance
-    if bench.name(fitted).startswith("searched") or "steps" not in fitted:
+    if unaided or "steps" not in fitted:
         # The step before is unknown, and with reg_covar it may have been the higher one.
         if not bench.objective.reg_covar:
             complaint = "the reported lower bound is above the log-likelihood"

@@ -8,11 +8,12 @@ import numpy as np
 from ...models.free import Parameters
 from .. import textbook
 from ..bench import Bench, BreakdownError
-from ..reference import ExactStep, summit
+from ..reference import ExactStep
 from ..transcript import Check
 from .domain import membership
 
-_FEW_CELLS = 1_000
+_FEW_CELLS = 200
+_SETTLING_STEPS = 20
 
 
 def m_step(bench: Bench) -> Iterator[Check]:
@@ -55,25 +56,35 @@ def _character(bench: Bench, exact: ExactStep, end: Parameters) -> str:
     """Whether a step that is not EM's is still a valid one, in words."""
     if fault := _fault(bench, exact, end):
         return f"a wrong step: {fault}"
-    summits = 0
+    settled = False
     try:
         for trial in _trials(bench):
-            limit = summit(trial.model, trial.data, trial.truth, trial.objective, max_steps=120)
-            if limit is None or not (rest := trial.exact(trial.model.unpack(limit.theta))):
+            if not (rest := _settled(trial)):
                 continue
-            summits += 1
+            settled = True
             if rest.distance(trial.step(rest.start), rest.end) > _allowance(rest):
                 return "a wrong step: it moves away from EM's fixed point"
-            assert limit.deviations is not None
-            nudge = 0.1 * trial.rng.standard_normal(len(limit.theta)) @ limit.deviations
-            near = trial.exact(trial.model.unpack(limit.theta + nudge))
+            near = trial.exact({n: 0.9 * rest.end[n] + 0.1 * trial.start[n] for n in rest.end})
             if near and (fault := _fault(trial, near, trial.step(near.start))):
                 return f"a wrong step: {fault}"
     except BreakdownError:
         return "a wrong step: it breaks down on data like these"
-    if not summits:
+    if not settled:
         return "it raises Q, but these data have no fixed point at which to tell if it is valid"
     return "a valid generalised step: it raises Q and has the same fixed points"
+
+
+def _settled(trial: Bench) -> ExactStep | None:
+    """The exact step at a fixed point, if plain EM soon gets to one.
+
+    This runs for every case that fails, which `Bench.summit` is too slow for.
+    """
+    exact = trial.exact(trial.truth)
+    for _ in range(_SETTLING_STEPS):
+        if exact is None or exact.distance(exact.start, exact.end) < 10 * exact.tolerance:
+            return exact
+        exact = trial.exact(exact.end)
+    return None
 
 
 def _trials(bench: Bench) -> Iterator[Bench]:
@@ -82,15 +93,15 @@ def _trials(bench: Bench) -> Iterator[Bench]:
     Components that are far apart hide most faults at the fixed point. The overlapping data are
     as small as they can be while the step still differs from EM's.
     """
-    recipe = replace(bench.recipe, separation=4.0, imbalance=2.0, flaw="none")
+    recipe = replace(bench.recipe, separation=6.0, offset=1.0, imbalance=2.0)
     if bench.data.size * recipe.components <= _FEW_CELLS:
         yield bench
     components = 2 if "weights" in bench.start else 1
-    small = replace(recipe, components=components, dimensions=min(recipe.dimensions, 2), rows=200)
+    small = replace(recipe, components=components, dimensions=min(recipe.dimensions, 2), rows=400)
     trial = Bench(small, bench.rng)
     exact = trial.exact(trial.start)
     if not exact or exact.distance(trial.step(trial.start), exact.end) <= exact.tolerance:
-        rows = max(recipe.rows, 40 * recipe.components * recipe.dimensions)
+        rows = max(recipe.rows, 200, 8 * recipe.components * (recipe.dimensions + 2))
         trial = Bench(replace(recipe, rows=rows), bench.rng)
     yield trial
 

@@ -1,0 +1,68 @@
+"""What the audit finds in scikit-learn and hmmlearn, as docs/audit.md records it."""
+
+import numpy as np
+import pytest
+
+import emcheck as ec
+from emcheck.audit import laws
+from emcheck.audit.targets import adapter_for
+
+
+def audit(library, law, model):
+    pytest.importorskip(library)
+    return ec.check(next(claim for claim in laws(library) if claim.id == law), model=model)
+
+
+@pytest.mark.parametrize(
+    ("library", "law", "model", "words"),
+    [
+        ("hmmlearn", "m-step", "diag", "variance of x1 in component 1"),
+        ("hmmlearn", "m-step", "spherical", "a valid generalised step"),
+        ("hmmlearn", "converged/rule", "full", "at its iteration limit"),
+        ("hmmlearn", "converged", "diag", "at its iteration limit"),
+        ("hmmlearn", "domain", "diag", "a variance is not positive"),
+        ("sklearn", "converged", "diag", "standard errors from the fixed point"),
+        ("sklearn", "equivariance", "tied", "shifted by 1e+08, step raised ValueError"),
+        ("sklearn", "equivariance", "diag", "shifted by 1e+08, step raised ValueError"),
+    ],
+)
+def test_a_recorded_finding(library, law, model, words):
+    result = audit(library, law, model)
+    assert result.verdict == "refuted"
+    assert words in result.witness.part
+
+
+@pytest.mark.parametrize(
+    ("library", "law", "model"),
+    [
+        ("hmmlearn", "fixed-point", "spherical"),
+        ("hmmlearn", "equivariance", "tied"),
+        ("hmmlearn", "ascent", "diag"),
+        ("sklearn", "equivariance", "full"),
+        ("sklearn", "e-step", "diag"),
+        ("sklearn", "m-step", "tied"),
+        ("sklearn", "likelihood", "spherical"),
+        ("sklearn", "converged/rule", "full"),
+        ("sklearn", "restart", "diag"),
+    ],
+)
+def test_a_law_that_holds(library, law, model):
+    assert (result := audit(library, law, model)).verdict == "supported", result
+
+
+def test_hmmlearns_adapter_changes_nothing_by_leaving_out_k_means():
+    hmm = pytest.importorskip("hmmlearn.hmm")
+    data = np.random.default_rng(0).normal(size=(50, 1))
+    start = {"weights": [0.4, 0.6], "means": [[-1.0], [1.0]], "covariances": [[1.0], [2.0]]}
+    start = {name: np.array(values) for name, values in start.items()}
+    model = hmm.GMMHMM(n_mix=2, n_iter=1, init_params="st")
+    model.weights_, model.means_, model.covars_ = (values[None] for values in start.values())
+    stepped = adapter_for("hmmlearn").step(data, start, covariance_type="diag")
+    np.testing.assert_array_equal(stepped["covariances"], model.fit(data).covars_[0])
+
+
+def test_hmmlearns_spherical_default_is_a_prior():
+    hmm = pytest.importorskip("hmmlearn.hmm")
+    data = np.random.default_rng(0).normal(size=(10, 2))
+    fitted = hmm.GMMHMM(n_mix=1, covariance_type="spherical", random_state=0).fit(data)
+    assert fitted.covars_.item() == pytest.approx(data.var(axis=0).mean() * 10 / 10.5)
