@@ -94,7 +94,7 @@ def _probes(setting: ec.Setting) -> PointSet:
     radius, population = setting.radius, setting.population
     inward = -radius * unit(setting.theta_star)[None]
     scatter = radius * scan_points(4, setting.p)[:: 1 if setting.p <= 4 else 3]
-    suspects = population.hints(radius)[0, :: setting.p] if setting.p <= 4 else scatter[:0]
+    suspects = population.hints(radius, 8)[0, :: setting.p] if setting.p <= 4 else scatter[:0]
     offsets = np.concatenate([inward, scatter, suspects])
     return PointSet(population, offsets, offsets)
 

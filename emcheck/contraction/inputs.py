@@ -12,7 +12,6 @@ from ..errors import InputError
 from ..models.missing_covariates import MissingCovariates
 from ..models.protocol import Model
 from ..models.quadratic import QuadraticModel
-from ..models.symmetric import SymmetricMixture
 from ..models.two_normals import TwoNormals
 from ..numerics.arrays import Array, norm
 
@@ -64,16 +63,7 @@ def check_data(model: Model, p: int, data: Array) -> Array:
     if not isinstance(model, QuadraticModel | TwoNormals):
         return data
     data = data[:, None] if data.ndim == 1 else data
-    if data.ndim != 2 or not data.size:
-        raise InputError(f"the data must have rows and columns, not the shape {data.shape}")
-    if isinstance(model, TwoNormals):
-        width, layout = 1, "two-normals needs one"
-    elif isinstance(model, SymmetricMixture):
-        width, layout = p, f"θ* has {p} coordinates, so it needs {p}"
-    else:
-        width, layout = p + 1, f"θ* has {p} coordinates, so it needs {p + 1}: y, and each covariate"
-    if data.shape[1] != width:
-        raise InputError(f"the width of the data is {data.shape[1]} numeric columns; {layout}")
+    model.check_layout(p, data.shape)
     gaps = np.isnan(data[:, :1] if isinstance(model, MissingCovariates) else data)
     if gaps.any():
         row, column = np.argwhere(gaps)[0] + 1

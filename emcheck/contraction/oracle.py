@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..numerics.arrays import norm
 from .records import OracleRates, PaperRate
 
-_REPORTED = suprema.Effort(96, [(12, 6), (3, 150)], tolerance=1e-13)
+_REPORTED = suprema.Effort(160, [(40, 8), (12, 12), (3, 150)], tolerance=1e-13)
 _FOR_RADIUS = replace(suprema.ROUGH, schedule=[(4, 4), (1, 30)])
 # How far the search for the largest radius goes, in multiples of ‖θ*‖ + r.
 _FURTHEST = 100

@@ -42,6 +42,7 @@ def run_em(
         return Trajectory(batch_of_one.iterates[0])
     if len(start) not in (1, len(data)):
         raise InputError(f"there are {len(start)} starts for {len(data)} data sets")
+    model.check_layout(start.shape[1], data.shape[1:])
     if not model.admits(start).all():
         raise InputError(f"the start lies outside the parameter space of {type(model).__name__}")
 

@@ -72,6 +72,38 @@ class NumericSurrogate(Surrogate):
         )
 
 
+class SimulatedPopulation(NumericSurface):
+    """One large data set, less its own statistical error.
+
+    The population's ℰ is zero (Proposition 2.2), so the sample's is a control variate. Left in, it
+    would move EM's limit off θ*, and drown every small error that Theorem 3.1 speaks of.
+    """
+
+    @cached_property
+    def _drift(self) -> tuple[Array, Array]:
+        """The sample's ℰₙ, and its EM step from θ*."""
+        at_truth = NumericSurrogate(self, np.zeros((1, 1, len(self.theta_star))))
+        return at_truth.slope, at_truth.maximiser()
+
+    def given(self, offsets: Array) -> Surrogate:
+        return _Recentred(NumericSurrogate(self, offsets), *self._drift)
+
+
+class _Recentred(Surrogate):
+    def __init__(self, raw: Surrogate, error: Array, step: Array) -> None:
+        self.raw, self.error, self.step = raw, error, step
+        self.slope = raw.slope - error
+
+    def gradient(self, new: Array) -> Array:
+        return self.raw.gradient(new) - self.error
+
+    def concavity(self, new: Array) -> Array:
+        return self.raw.concavity(new)
+
+    def maximiser(self) -> Array:
+        return self.raw.maximiser() - self.step
+
+
 def surface_of(model: Model, theta_star: Array, data: Array) -> Surface:
     """The model's closed forms on a batch of data sets if it has them, or else the default."""
     return model.surface(theta_star, data) or NumericSurface(model, theta_star, data)

@@ -13,7 +13,7 @@ from ..models.surface import Surface
 from ..numerics.arrays import Array, norm
 from . import suprema
 from .em import confined_em, run_em
-from .numeric_surface import NumericSurface, surface_of
+from .numeric_surface import SimulatedPopulation, surface_of
 
 _REPLICAS = 16
 
@@ -126,7 +126,7 @@ class Setting:
         # The stream is fixed, so the population is part of the case and not of the data.
         rng = np.random.default_rng([stream, *self.theta_star.view(np.uint64).tolist()])
         data = self.draw(rng, self.model.simulation_size // divisor, 1)
-        return NumericSurface(self.model, self.theta_star, data)
+        return SimulatedPopulation(self.model, self.theta_star, data)
 
     def draw(self, rng: np.random.Generator, n: int, size: int) -> Array:
         """``size`` data sets of ``n`` observations."""

@@ -186,7 +186,15 @@ def _candidates(surface: Surface, radius: float, effort: Effort) -> Array:
     steepest = np.linalg.svd(surface.gamma_jacobian)[2][:, :2]
     directions = np.concatenate([surface.spread(np.concatenate(lines)), steepest, steepest / 2], 1)
     scatter = surface.spread(scan_points(effort.scanned, p))
-    return np.concatenate([scatter, directions, -directions, surface.hints(radius) / radius], 1)
+    return np.concatenate(
+        [
+            scatter,
+            directions,
+            -directions,
+            surface.hints(radius, min(effort.scanned // 8, 60)) / radius,
+        ],
+        1,
+    )
 
 
 def _polish(

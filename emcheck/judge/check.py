@@ -126,7 +126,7 @@ def _decide(inquiry: Inquiry) -> tuple[Verdict, str]:
     if verdict is None or inquiry.search_cut_short:
         learnt = "No counterexample was confirmed" if trial.kind != Kind.SOMETIMES else "No example"
         return Verdict.INCONCLUSIVE, (
-            f"The budget ran out. {learnt} in {evidence['cases']} cases and "
+            f"The budget ran out. {learnt} in {evidence['cases']} case{'s' * (evidence['cases'] != 1)} and "
             f"{inquiry.replicates:,} replicates."
         )
     if 10 * evidence["admitted"] < evidence["cases"] and verdict != Verdict.DOUBTFUL:

@@ -92,7 +92,9 @@ def run_chain(trial: Trial, index: int, cases: int, share: Share) -> Chain:
             chain.tried.append((case, seen[key]))
         tally = seen[key]
         chain.cut_short |= tally.cut_short
-        if tally.raised or (settles and tally.hits) or (tally.cut_short and not chain.stop):
+        # Running out of budget while shrinking must not replace the hit in hand.
+        out_of_budget = tally.cut_short and (chain.stop is None or chain.stop[1].cut_short)
+        if tally.raised or (settles and tally.hits) or out_of_budget:
             chain.stop = (case, tally)
             raise _StopError
         score = badness(trial, case, tally)

@@ -107,7 +107,9 @@ class Trial:
         tally = self._score(calls)
         if replicas := getattr(setting, "replicas", list)():
             tally = replace(tally, simulation_error=0.0)
-            if tally.admitted and (tally.hits or request.gauge_simulation):
+            # In a search for low coverage, hits only rank the cases.
+            decisive = self.kind != Kind.WITH_PROBABILITY or request.stage.startswith("confirm")
+            if tally.admitted and ((tally.hits and decisive) or request.gauge_simulation):
                 tally = self._score_with_error(calls, [run(replica) for replica in replicas])
         return replace(
             tally, calibrated=tuple(calibrator.values), cut_short=tally.replicates < size

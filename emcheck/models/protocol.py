@@ -63,6 +63,10 @@ class Model(ABC):
                 f"parameter space of {type(self).__name__}"
             )
 
+    def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
+        """Raise `InputError` if one data set of this shape cannot go with p parameters."""
+        return
+
     def stepper(self, data: Array) -> Step:
         """One EM step on ``data``. Override it to prepare the data once for many steps."""
         return lambda theta: self.m_step(self.e_step(theta, data))
@@ -74,3 +78,13 @@ class Model(ABC):
     def population(self, theta_star: Array) -> "Surface | None":
         """Exact population quantities. Without them the engine simulates, and says so."""
         return None
+
+
+def require_columns(shape: tuple[int, ...], width: int, reason: str) -> None:
+    """For `Model.check_layout`, where a data set is rows of ``width`` columns."""
+    if len(shape) != 2 or not shape[0]:
+        raise InputError(f"one data set must have rows and columns, not the shape {shape}")
+    if shape[1] != width:
+        raise InputError(
+            f"the data have {shape[1]} column{'s' * (shape[1] != 1)} of numbers, but {reason}"
+        )

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..errors import InputError
 from ..numerics.arrays import Array, apply, dot, solve
-from .protocol import Model
+from .protocol import Model, require_columns
 
 LOG_2PI = math.log(2 * math.pi)
 
@@ -29,6 +29,11 @@ class QuadraticModel(Model):
     def __post_init__(self) -> None:
         if not 1e-100 <= self.sigma <= 1e100:
             raise InputError(f"sigma must be positive, from 1e-100 to 1e100, not {self.sigma:g}")
+
+    def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
+        require_columns(
+            shape, p + 1, f"θ* has {p} coordinates, so the width must be {p + 1}: y, then x"
+        )
 
     def m_step(self, expectations: Quadratic) -> Array:
         return solve(expectations.gram, expectations.moment)

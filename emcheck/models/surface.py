@@ -83,8 +83,8 @@ class Surface(ABC):
         centre = np.zeros((self.batch, 1, len(self.theta_star)))
         return differentiate(self.raw_gamma, centre, self.step)[:, 0].swapaxes(-1, -2)
 
-    def hints(self, radius: float) -> Array:
-        """Offsets ``(batch, count, p)`` from which a search over the ball should also start."""
+    def hints(self, radius: float, count: int) -> Array:
+        """Offsets from which a search should also start. ``count`` says roughly how many."""
         return np.empty((self.batch, 0, len(self.theta_star)))
 
     def reduced(self) -> tuple["Surface", Array]:

@@ -93,16 +93,14 @@ def _results(
     """Each job's result and time, as they finish.
 
     A thread steers each claim, and only waits while the workers run its tasks. With one claim
-    more than there are workers, they have work also while a claim decides its next step.
+    more than there are workers, they have work also while a claim decides its next step. A serial
+    run has its thread too: Ctrl-C then meets a waiting main thread, and no claim can swallow it.
     """
 
     def timed(job: Job) -> tuple[Result, float]:
         start = time.perf_counter()
         return judge(job, options, workers.executor), time.perf_counter() - start
 
-    if workers.executor is None:
-        yield from map(timed, jobs)
-        return
     waiting = deque(jobs)
     count = len(waiting)
     finished: queue.SimpleQueue[tuple[Result, float] | BaseException] = queue.SimpleQueue()
@@ -121,7 +119,7 @@ def _results(
                 finished.put(error)
 
     # Daemon threads, unlike a thread pool, do not hold up the exit after Ctrl-C.
-    for _ in range(min(count, workers.count + 1, _MOST_CLAIMS_AT_ONCE)):
+    for _ in range(min(count, workers.count + bool(workers.executor), _MOST_CLAIMS_AT_ONCE)):
         threading.Thread(target=steer, daemon=True).start()
     try:
         for _ in range(count):

@@ -15,8 +15,15 @@ from ..points import generalised_steps, in_ball, worst_start
 from .assumptions import require_contraction
 
 _STEPS = 6
-# Errors this small are denormal numbers, and have lost their digits.
-_UNDERFLOW = 1e-290
+
+
+def _resolution(setting: ec.Setting) -> float:
+    """Closed forms keep their digits until they underflow, and a plain M-step only those of θ."""
+    return (
+        1e-290
+        if setting.population.exact
+        else 1e-10 * float(norm(setting.theta_star) + setting.radius)
+    )
 
 
 def errors_le_geometric(rng: Generator, setting: ec.Setting, rate: float) -> ec.Comparison:
@@ -25,7 +32,7 @@ def errors_le_geometric(rng: Generator, setting: ec.Setting, rate: float) -> ec.
     errors = norm(confined_em(setting.population, np.array([starts]), _STEPS, setting.outer_radius))
     bounds = errors[..., :1] * rate ** np.arange(1, _STEPS + 1)
     precision = setting.population.precision
-    return ec.at_most(errors[..., 1:], bounds, rtol=_STEPS * precision, atol=_UNDERFLOW)
+    return ec.at_most(errors[..., 1:], bounds, rtol=_STEPS * precision, atol=_resolution(setting))
 
 
 @ec.about(
@@ -51,7 +58,7 @@ def step_error_le_kappa_of_no_loss(rng: Generator, setting: ec.Setting) -> ec.Co
     )
     new = generalised_steps(rng, population.given(old[None]), setting.outer_radius)[0]
     return ec.at_most(
-        norm(new), oracle.kappa * norm(old), rtol=population.precision, atol=_UNDERFLOW
+        norm(new), oracle.kappa * norm(old), rtol=population.precision, atol=_resolution(setting)
     )
 
 

@@ -17,9 +17,9 @@ class MissingSurface(QuadraticSurface):
         super().__init__(theta_star, batch, step=2e-5 * np.hypot(sigma, np.abs(theta_star).min()))
         self.sigma = sigma
 
-    def hints(self, radius: float) -> Array:
+    def hints(self, radius: float, count: int) -> Array:
         """Bring one coefficient to ±σ, where its weight θⱼ/S peaks, and err in the others."""
-        smallest = np.argsort(np.abs(self.theta_star))[:4]
+        smallest = np.argsort(np.abs(self.theta_star))[: max(1, count // 2)]
         axes = np.tile(np.eye(len(self.theta_star))[smallest], (2, 1))
         targets = np.repeat([self.sigma, -self.sigma], len(smallest))
         moves = np.clip(targets - axes @ self.theta_star, -0.7 * radius, 0.7 * radius)[:, None]

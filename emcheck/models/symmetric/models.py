@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...numerics.arrays import BLOCK_ELEMENTS, Array, apply, blocks, dot, logistic_tail
-from ..protocol import Step
+from ..protocol import Step, require_columns
 from ..quadratic import LOG_2PI, Quadratic, QuadraticModel
 from ..surface import Surface
 from .population import MixturePopulation, RegressionPopulation
@@ -74,6 +74,9 @@ class SymmetricMixture(SymmetricModel):
         columns *= self.sigma
         columns += theta[:, None] * _signs(rng, size, n)[:, None]
         return columns.swapaxes(1, 2)
+
+    def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
+        require_columns(shape, p, f"θ* has {p} coordinates, and the width must be the same")
 
     def vectors(self, data: Array) -> Array:
         return data.swapaxes(1, 2)

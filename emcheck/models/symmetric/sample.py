@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
 
-from ...numerics.arrays import Array, apply, logistic_tail, norm, tiles, unit
+from ...numerics.arrays import Array, apply, logistic_tail, norm, solve, tiles, unit
 from ..surface import QuadraticSurface
 from .enclosure import enclose
-
-_FLIPPED_OBSERVATIONS = 12
 
 
 class SymmetricSample(QuadraticSurface):
@@ -62,16 +61,25 @@ class SymmetricSample(QuadraticSurface):
         weighted = self.scaled * (self.minus * (1 - self.minus) / self.n)
         return np.asarray(weighted @ self.scaled.swapaxes(1, 2))
 
-    def hints(self, radius: float) -> Array:
-        """Offsets that just flip one observation's sign. At high SNR the supremum is a needle."""
+    def hints(self, radius: float, count: int) -> Array:
+        """Offsets that just flip a few observations. At high SNR the supremum is a needle."""
         lengths = np.sqrt(np.einsum("bpn,bpn->bn", self.scaled, self.scaled)) + 1e-300
         scores = self.doubled_scores[:, 0]
         reach = np.minimum(scores + np.log1p(2 * scores) + 1e-3, radius * lengths)
         flipped = logistic_tail(scores - reach) - self.minus[:, 0]
-        strongest = np.argsort(-flipped / reach * lengths**2, axis=1)[:, :_FLIPPED_OBSERVATIONS]
+        strongest = np.argsort(-flipped / reach * lengths**2, axis=1)[:, :count]
         rows = np.arange(self.batch)[:, None]
         distances = (reach / lengths)[rows, strongest, None]
-        return np.asarray(-distances * unit(self.scaled[rows, :, strongest]))
+        directions = -unit(self.scaled[rows, :, strongest])
+        found = [distances * directions]
+        for together, among in [(2, count // 3), (3, count // 5)]:
+            if chosen := list(combinations(range(min(among, self.n)), together)):
+                # The nearest point on the planes of several observations.
+                normals = directions[:, chosen]
+                gram = normals @ normals.swapaxes(2, 3) + 1e-9 * np.eye(together)
+                found.append(apply(normals.swapaxes(2, 3), solve(gram, distances[:, chosen, 0])))
+        points = np.concatenate(found, axis=1)
+        return np.asarray(points * (radius / np.maximum(norm(points), radius))[..., None])
 
     def gamma_ceiling(self, radius: float, found: Array) -> tuple[float, Array]:
         return enclose(self, self.scaled[0] / 2, self.doubled_scores[0, 0] / 2, radius, found)

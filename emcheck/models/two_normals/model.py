@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...numerics.arrays import Array, Mask, dot, logistic_tail
-from ..protocol import Model
+from ..protocol import Model, require_columns
 from ..quadratic import LOG_2PI
 from ..surface import Surface
 from .surfaces import TwoNormalsPopulation, TwoNormalsSample
@@ -72,6 +72,9 @@ class TwoNormals(Model):
 
     def admits(self, theta: Array) -> Mask:
         return super().admits(theta) & (theta[..., 2:] > 0).all(axis=-1)
+
+    def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
+        require_columns(shape, 1, "for two-normals the width must be 1")
 
     def check_ball(self, theta_star: Array, radius: float) -> None:
         if len(theta_star) != 4:

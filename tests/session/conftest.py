@@ -1,0 +1,52 @@
+import json
+
+import pytest
+
+CLAIMS = """
+import functools
+
+import numpy as np
+from hypothesis import strategies as st
+
+import emcheck as ec
+from beside import LIMIT
+
+SCALE = 1.0
+
+
+@functools.cache
+def bound(p):
+    return SCALE * (np.sqrt(p) + 3)
+
+
+@ec.with_probability(p=ec.integers(1, 20), delta=ec.among(0.2))
+def holds(rng, size, p, delta):
+    return ec.at_most(np.sqrt(rng.chisquare(p, size)), bound(p))
+
+
+@ec.about(expect="refuted")
+@ec.always(values=st.lists(st.floats(0, 100)))
+def fails(values):
+    return ec.at_most(sum(values), LIMIT)
+
+
+@ec.about(expect="error")
+@ec.always(n=ec.integers(1, 9))
+def raises(n):
+    return ec.at_most(1 / (n - 4), 1)
+"""
+
+
+@pytest.fixture
+def claims(tmp_path):
+    """A user's file, which imports a module beside it."""
+    (tmp_path / "beside.py").write_text("LIMIT = 50\n")
+    (tmp_path / "test_mine.py").write_text(CLAIMS)
+    return tmp_path / "test_mine.py"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    return lambda folder: json.loads(
+        (tmp_path / folder / "results.json").read_text(encoding="utf-8")
+    )
