@@ -1,0 +1,110 @@
+"""EM steps of the free Gaussian mixture, against scikit-learn, pomegranate and R's mclust.
+
+The last two run in their own processes. They read raw doubles from a folder (``data``, and the
+means in ``start``) and write ``result``: their CPU seconds, then the final means. Set
+POMEGRANATE_PYTHON to an interpreter that has pomegranate, if this one has not.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+import timeit
+import warnings
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import emcheck as ec
+
+HERE = Path(__file__).parent
+STEPS, ATTEMPTS = 50, 2
+# (data sets, n, d, K), and the speed-up aimed at.
+CASES = {
+    (1, 100_000, 1, 2): 5,
+    (1, 100_000, 5, 3): 5,
+    (1, 20_000, 30, 8): 2.5,
+    (500, 300, 2, 2): 12,
+}
+_MISSING = 3
+
+
+def best_time(work, attempts=ATTEMPTS):
+    """The least CPU time of a few attempts on one thread, and the result."""
+    results = []
+    with threadpool_limits(1):
+        timer = timeit.Timer(lambda: results.append(work()), timer=time.process_time)
+        return min(timer.repeat(attempts, 1)), results[-1]
+
+
+def with_sklearn(data, means):
+    try:
+        from sklearn.mixture import GaussianMixture
+    except ImportError:
+        return None
+    k, d = means.shape
+    estimator = GaussianMixture(
+        k,
+        tol=0,
+        reg_covar=0,
+        max_iter=STEPS,
+        init_params="random_from_data",
+        weights_init=np.full(k, 1 / k),
+        means_init=means,
+        precisions_init=np.tile(np.eye(d), (k, 1, 1)),
+    )
+    with warnings.catch_warnings(action="ignore"):
+        return best_time(lambda: [estimator.fit(rows).means_ for rows in data])
+
+
+def in_process(program, script, data, means):
+    if not shutil.which(program):
+        return None
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        data.tofile(folder / "data")
+        means.tofile(folder / "start")
+        sizes = map(str, (*data.shape, len(means), STEPS, ATTEMPTS))
+        one_thread = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+        done = subprocess.run([program, HERE / script, folder, *sizes], env=one_thread)
+        if done.returncode == _MISSING:
+            return None
+        done.check_returncode()
+        result = np.fromfile(folder / "result")
+    return result[0], result[1:]
+
+
+def compare(batch, n, d, k):
+    """Seconds a step for emcheck, and for each peer (None if missing), from one start."""
+    rng, model = np.random.default_rng(0), ec.GaussianMixture(k, d)
+    means = 2 * rng.standard_normal((k, d)) / np.sqrt(d)  # the components overlap
+    identities = np.tile(np.eye(d), (k, 1, 1))
+    start = model.pack({"weights": np.full(k, 1 / k), "means": means, "covariances": identities})
+    data = model.sample(rng, start, n, batch)
+    seconds, final = best_time(lambda: ec.run_em(model, data, start[None], STEPS).final)
+    python = os.environ.get("POMEGRANATE_PYTHON", sys.executable)
+    peers = {
+        "scikit-learn": with_sklearn(data, means),
+        "pomegranate": in_process(python, "pomegranate_peer.py", data, means),
+        "mclust": in_process("Rscript", "mclust_peer.R", data, means),
+    }
+    ours = model.unpack(final)["means"].ravel()
+    for name, peer in peers.items():
+        if peer:
+            np.testing.assert_allclose(np.ravel(peer[1]), ours, rtol=0, atol=1e-8, err_msg=name)
+    return seconds / STEPS, {name: peer and peer[0] / STEPS for name, peer in peers.items()}
+
+
+def rows():
+    for (batch, n, d, k), target in CASES.items():
+        seconds, peers = compare(batch, n, d, k)
+        yield {
+            "work": "Free Gaussian mixture, per step",
+            "size": f"{f'{batch} × ' * (batch > 1)}(n, d, K) = ({n:,}, {d}, {k})",
+            "seconds": seconds,
+            "peers": peers,
+            "target": target,
+        }
