@@ -43,10 +43,10 @@ def rows():
         seconds, peer = compare()
     except ModuleNotFoundError:  # without scikit-learn there is no fit to diagnose
         seconds = peer = None
-    yield {
-        "work": "ec.diagnose, to within 1e-8 of the fixed point",
-        "size": f"two components 2σ apart, n = {ROWS:,}",
-        "seconds": seconds,
-        "peers": {"scikit-learn": peer},
-        "target": TARGET,
-    }
+    yield Row(
+        work="ec.diagnose, to within 1e-8 of the fixed point",
+        size=f"two components 2σ apart, n = {ROWS:,}",
+        seconds=seconds,
+        peers={"scikit-learn": peer},
+        target=TARGET,
+    )

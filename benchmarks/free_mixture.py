@@ -10,18 +10,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
-import timeit
 import warnings
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
+from harness import ATTEMPTS, Row, best_time
 
 import emcheck as ec
 
 HERE = Path(__file__).parent
-STEPS, ATTEMPTS = 50, 2
+STEPS = 50
 # (data sets, n, d, K), and the speed-up aimed at.
 CASES = {
     (1, 100_000, 1, 2): 5,
@@ -30,14 +28,6 @@ CASES = {
     (500, 300, 2, 2): 12,
 }
 _MISSING = 3
-
-
-def best_time(work, attempts=ATTEMPTS):
-    """The least CPU time of a few attempts on one thread, and the result."""
-    results = []
-    with threadpool_limits(1):
-        timer = timeit.Timer(lambda: results.append(work()), timer=time.process_time)
-        return min(timer.repeat(attempts, 1)), results[-1]
 
 
 def with_sklearn(data, means):
@@ -101,10 +91,10 @@ def compare(batch, n, d, k):
 def rows():
     for (batch, n, d, k), target in CASES.items():
         seconds, peers = compare(batch, n, d, k)
-        yield {
-            "work": "Free Gaussian mixture, per step",
-            "size": f"{f'{batch} × ' * (batch > 1)}(n, d, K) = ({n:,}, {d}, {k})",
-            "seconds": seconds,
-            "peers": peers,
-            "target": target,
-        }
+        yield Row(
+            work="Free Gaussian mixture, per step",
+            size=f"{f'{batch} × ' * (batch > 1)}(n, d, K) = ({n:,}, {d}, {k})",
+            seconds=seconds,
+            peers=peers,
+            target=target,
+        )

@@ -137,4 +137,4 @@ def margin_spent(rng: Generator, size: int, setting: ec.Setting, n: int) -> Arra
     """σ²·(Ēₙ/r + (Γ̄ₙ − γ̄)₊ + (ν̄ − V̄ₙ)₊): what the sample takes from the margin in (28)."""
     oracle, sample = setting.oracle, sample_quantities(rng, size, setting, n)
     slippage = np.maximum(sample.gamma - oracle.gamma, 0) + np.maximum(oracle.nu - sample.nu, 0)
-    return sigma_of(setting) ** 2 * (sample.error / setting.radius + slippage)
+    return np.asarray(sigma_of(setting) ** 2 * (sample.error / setting.radius + slippage))

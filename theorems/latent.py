@@ -81,12 +81,12 @@ def covariate_posterior(theta: Array, sigma: float, rows: Array) -> tuple[Array,
 def _complete_covariates(model: ec.MissingCovariates, theta: Array, rows: Array) -> Completion:
     hidden, p = np.isnan(rows[:, 1:]), len(theta)
     # A unit variance in the observed coordinates makes A invertible, and is taken out again.
-    padding = ~hidden[:, None] * np.eye(p)
+    padding = np.where(hidden[:, None], 0.0, np.eye(p))
     mean, covariance = covariate_posterior(theta, model.sigma, rows)
     # Both log-densities are quadratic in x, which these 2p points integrate exactly.
     nodes = math.sqrt(p) * np.concatenate([np.eye(p), -np.eye(p)])
     x = mean[:, None] + hidden[:, None] * apply(
-        np.linalg.cholesky(covariance + padding)[:, None], nodes
+        np.linalg.cholesky(covariance + padding).astype(float)[:, None], nodes
     )
     pattern = np.log(np.where(hidden, model.missing, 1 - model.missing)).sum(axis=1, keepdims=True)
 
@@ -108,7 +108,7 @@ def cubature(setting: ec.Setting) -> tuple[Array, Array]:
     model, theta, p = setting.model, setting.theta_star, setting.p
     if isinstance(model, ec.MissingCovariates):
         # Given the pattern, every integrand is a polynomial of degree four at most.
-        points, weights = product_rule(*hermegauss(3), p + 1)  # type: ignore[no-untyped-call]
+        points, weights = product_rule(*hermegauss(3), p + 1)
         response = points[:, 1:] @ theta + model.sigma * points[:, 0]
         patterns = np.array(list(itertools.product([False, True], repeat=p)))
         chances = np.where(patterns, model.missing, 1 - model.missing).prod(axis=1)

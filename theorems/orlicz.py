@@ -57,6 +57,6 @@ def of_quadratic_form(matrix: Array, constant: float = 0.0) -> float:
     eigenvalues = eigenvalues[np.abs(eigenvalues) > 1e-6 * np.abs(eigenvalues).max()]
     if not len(eigenvalues):
         return abs(constant)
-    nodes, weights = hermegauss(24)  # type: ignore[no-untyped-call]
+    nodes, weights = hermegauss(24)
     points, weights = product_rule(nodes[12:] ** 2, weights[12:], len(eigenvalues))
     return of_values(points @ eigenvalues + constant, weights, 1)

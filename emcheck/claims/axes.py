@@ -143,17 +143,18 @@ class Reals(_Interval):
     def simpler(self, value: float) -> Iterator[float]:
         simplest = self.refit(1.0 if self.log else 0.0)
 
-        def complexity(number: float) -> tuple[int, float]:
+        def complexity(number: float) -> tuple[bool, int, int, float]:
             digits = next((d for d in range(1, 17) if _significant(number, d) == number), 17)
-            if not self.log and number:
-                # Leading zeros count, or a value would creep toward zero without ever arriving.
-                digits += max(0, math.floor(math.log10((self.high - self.low) / abs(number))) - 1)
-            distance = abs(math.log(number / simplest) if self.log else number - simplest)
-            return (0 if number == simplest else digits), distance
+            if self.log:
+                return number != simplest, 0, digits, abs(math.log(number / simplest))
+            # Decimals count first, or a value would creep toward zero without ever arriving.
+            decimals = max(0, digits - 1 - math.floor(math.log10(abs(number) or 1)))
+            return number != simplest, decimals, digits, abs(number - simplest)
 
         towards = [self.between(value, simplest, share) for share in (0.5, 0.25, 0.0)]
         rounded = [_significant(point, digits) for digits in (1, 2) for point in towards]
-        candidates = {float(self.refit(point)) for point in (simplest, 1.0, *rounded)}
+        plain = [math.copysign(size, value) for size in (1.0, 0.5, 0.1)]
+        candidates = {float(self.refit(point)) for point in (simplest, *plain, *rounded)}
         better = [point for point in candidates if complexity(point) < complexity(value)]
         return iter(sorted(better, key=lambda point: (complexity(point), point)))
 

@@ -188,5 +188,5 @@ def about(
 
 def claims_in(value: object) -> list[Claim]:
     """The claims that a module's variable holds: itself, or the members of a list of claims."""
-    members = value if isinstance(value, list | tuple) else [value]
+    members: Sequence[Any] = value if isinstance(value, list | tuple) else [value]
     return list(members) if all(isinstance(member, Claim) for member in members) else []

@@ -98,7 +98,12 @@ def check_and_report(
     console, errors = Console(highlight=False, markup=False, emoji=False), Console(stderr=True)
     columns = (progress.SpinnerColumn(), progress.BarColumn(), progress.MofNCompleteColumn())
     bar = progress.Progress(
-        *columns, progress.TimeElapsedColumn(), console=errors, transient=True, refresh_per_second=4
+        *columns,
+        progress.TimeElapsedColumn(),
+        console=errors,
+        transient=True,
+        refresh_per_second=4,
+        disable=not errors.is_terminal,
     )
     task = bar.add_task("", total=session.run.planned, completed=session.reused)
     try:

@@ -42,7 +42,9 @@ def oracle_rates(setting: Setting) -> OracleRates:
         local_rate=float(local_rate(population, np.zeros((1, setting.p)))[0]),
         largest_radius=radius,
         largest_radius_limit=limit,
-        paper=paper and PaperRate(paper.source, paper.gamma, paper.nu, finite(paper.kappa)),
+        paper=PaperRate(paper.source, paper.gamma, paper.nu, finite(paper.kappa))
+        if paper
+        else None,
         standard_errors=_standard_errors(setting),
     )
 
@@ -70,13 +72,13 @@ def _largest_radius(setting: Setting) -> tuple[float, str]:
         return value if math.isfinite(value) else math.inf
 
     low, high = 1e-4 * setting.radius, setting.radius
-    at_low, at_high = None, excess(high)
+    at_low, at_high = math.nan, excess(high)
     while at_high < 0:
         if high > _FURTHEST * (norm(setting.theta_star) + setting.radius):
             return high, "none"
         low, at_low, high = high, at_high, 3 * high
         at_high = excess(high)
-    if at_low is None and (at_low := excess(low)) >= 0:
+    if math.isnan(at_low) and (at_low := excess(low)) >= 0:
         return 0.0, "contraction"
     # Regula falsi needs few searches. Halving a stale end's value keeps it from stalling.
     moved = 0

@@ -4,7 +4,6 @@ Lemma 3.2, Proposition 3.4 and Theorem 3.4 hold on any set of points that the sa
 population share. Mixing a searched supremum with an exact one would break them.
 """
 
-from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -12,17 +11,8 @@ import numpy as np
 from ..models.surface import QuadraticSurface, Surface
 from ..numerics.arrays import Array, norm
 from ..numerics.ball import scan_points
-from .setting import Setting
+from .setting import Quantities, Setting
 from .suprema import gamma_ratios, nu_ratios
-
-
-@dataclass(frozen=True)
-class Quantities:
-    """Γ̄ₙ, V̄ₙ and Ēₙ for each data set of a batch."""
-
-    gamma: Array
-    nu: Array
-    error: Array
 
 
 def quantities_on(surface: Surface, offsets: Array, new: Array) -> Quantities:

@@ -67,9 +67,8 @@ class NumericSurrogate(Surrogate):
         return (self._q(far) - self._q(np.zeros(self.shape)) - dot(self.slope, far)) / stretch**2
 
     def maximiser(self) -> Array:
-        return self.surface.model.m_step(self.expectations).reshape(self.shape) - (
-            self.surface.theta_star
-        )
+        theta = self.surface.model.m_step(self.expectations)
+        return np.asarray(theta.reshape(self.shape) - self.surface.theta_star)
 
 
 class SimulatedPopulation(NumericSurface):

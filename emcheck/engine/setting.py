@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..models.protocol import Model
 from ..models.surface import Surface
-from ..numerics.arrays import Array, norm
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, blocks, norm
 from . import suprema
 from .em import confined_em, run_em
 from .numeric_surface import SimulatedPopulation, surface_of
@@ -46,6 +46,15 @@ class Oracle:
     def kappa(self) -> float:
         """κ̄ = γ̄/ν̄, and infinity where Q* is not strongly concave."""
         return self.gamma / self.nu if self.nu > 0 else math.inf
+
+
+@dataclass(frozen=True)
+class Quantities:
+    """Γ̄ₙ, V̄ₙ and Ēₙ for each data set of a batch."""
+
+    gamma: Array
+    nu: Array
+    error: Array
 
 
 class Setting:
@@ -141,6 +150,18 @@ class Setting:
     def surface(self, data: Array) -> Surface:
         """Γₙ, Vₙ and ℰₙ on a batch of data sets."""
         return surface_of(self.model, self.theta_star, data)
+
+    def quantities(self, data: Array) -> Quantities:
+        """Γ̄ₙ, V̄ₙ and Ēₙ of a batch of data sets, by search."""
+        self.model.check_layout(self.p, data.shape[1:])
+        found = []
+        # Enough data sets at once to share the search's overhead, and few enough to bound memory.
+        for rows in blocks(len(data), data[0].size + 40 * self.p**2, budget=8 * BLOCK_ELEMENTS):
+            surface = self.surface(data[rows])
+            gamma = suprema.gamma_bar(surface, self.radius).value
+            nu = suprema.nu_bar(surface, self.radius, self.outer_radius).value
+            found.append([gamma, nu, norm(surface.error)])
+        return Quantities(*np.concatenate(found, axis=1))
 
     def sample_em(self, data: Array, start: Array, steps: int) -> Array:
         """Offsets ``(batch, steps + 1, p)`` of the paper's sequence (6), from one start offset."""

@@ -56,7 +56,7 @@ def nu_ratios(surface: Surface, offsets: Array, new: Array) -> Array:
     # The ratio has a limit along each direction, which a tiny θ′ − θ* would underflow before.
     lengths = np.maximum(norm(new), 1e-100)
     new = np.where(norm(new)[..., None] > 0, unit(new), new.shape[-1] ** -0.5) * lengths[..., None]
-    return -surface.given(offsets).concavity(new) / lengths**2
+    return np.asarray(-surface.given(offsets).concavity(new) / lengths**2)
 
 
 def gamma_bar(surface: Surface, radius: float, effort: Effort = SAMPLE) -> Extremum:

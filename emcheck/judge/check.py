@@ -93,7 +93,8 @@ def judge(job: Job, options: Options, executor: Executor | None = None) -> Resul
         )
     claim = job.claim
     return Result(
-        **{"witness": None, **evidence},
+        witness=evidence.pop("witness", None),
+        **evidence,
         id=claim.id,
         model=job.model,
         verdict=verdict,
@@ -124,10 +125,10 @@ def _decide(inquiry: Inquiry) -> tuple[Verdict, str]:
     if "witness" in evidence and verdict is not None:
         return verdict, summary
     if verdict is None or inquiry.search_cut_short:
-        learnt = "No counterexample was confirmed" if trial.kind != Kind.SOMETIMES else "No example"
+        sought = "example" if trial.kind == Kind.SOMETIMES else "counterexample"
         return Verdict.INCONCLUSIVE, (
-            f"The budget ran out. {learnt} in {evidence['cases']} case{'s' * (evidence['cases'] != 1)} and "
-            f"{inquiry.replicates:,} replicates."
+            f"The budget ran out before any {sought} was confirmed. "
+            f"Cases: {evidence['cases']}. Replicates: {inquiry.replicates:,}."
         )
     if 10 * evidence["admitted"] < evidence["cases"] and verdict != Verdict.DOUBTFUL:
         strictest = max(evidence["premises"], key=lambda premise: premise.excluded_replicates)

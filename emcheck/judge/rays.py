@@ -103,7 +103,8 @@ def walk(
 
 def _admitted_points(inquiry: Inquiry, ranked: Sequence[Observation], axis: str) -> list[Case]:
     """The ray through the worst case, or through a lesser one if premises cut that short."""
-    trial, best = inquiry.trial, []
+    trial = inquiry.trial
+    best: list[Case] = []
     has_premises = any(premise.excluded_replicates for premise in inquiry.evidence["premises"])
     step = max(1, len(ranked) // _BASES_TRIED)
     for base in [*ranked[:4], *ranked[4::step]]:
@@ -167,4 +168,5 @@ def _slope(points: Sequence[tuple[float, float]]) -> float | None:
     usable = [(at, value) for at, value in points if 0 < value < math.inf]
     if len(usable) < 2:
         return None
-    return float(np.polyfit(*np.log(usable).T, 1)[0])
+    at, value = np.log(usable).T
+    return float(np.polyfit(at, value, 1)[0])

@@ -28,9 +28,8 @@ def delta_of(trial: Trial, case: Case) -> float | None:
     """The case's failure probability, if the claim has one."""
     if trial.kind not in _SMALLEST_DELTA or "delta" not in case:
         return None
-    delta, smallest = case["delta"], _SMALLEST_DELTA[trial.kind]
-    if not isinstance(delta, float | int):
-        delta = float(trial.space.realise(case)["delta"])
+    stored, smallest = case["delta"], _SMALLEST_DELTA[trial.kind]
+    delta = float(stored if isinstance(stored, float) else trial.space.realise(case)["delta"])
     if not smallest <= delta <= _LARGEST_DELTA:
         raise ClaimError(
             f"delta = {delta:g} is refused: it must lie between {smallest:g} and {_LARGEST_DELTA}"

@@ -105,7 +105,7 @@ class Trial:
 
         calls = run(setting)
         tally = self._score(calls)
-        if replicas := getattr(setting, "replicas", list)():
+        if replicas := setting.replicas() if hasattr(setting, "replicas") else []:
             tally = replace(tally, simulation_error=0.0)
             # In a search for low coverage, hits only rank the cases.
             decisive = self.kind != Kind.WITH_PROBABILITY or request.stage.startswith("confirm")

@@ -63,5 +63,5 @@ def logistic_tail(exponents: Array) -> Array:
     with np.errstate(over="ignore"):
         np.exp(exponents, out=exponents)
     exponents += 1.0
-    np.reciprocal(exponents, out=exponents)
+    np.divide(1.0, exponents, out=exponents)
     return exponents

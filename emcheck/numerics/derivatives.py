@@ -28,4 +28,6 @@ def for_neighbours(companions: Array) -> Array:
 def hessian(function: Callable[[Array], Array], p: int, step: float) -> Array:
     """The Hessian at zero of a ``function`` from offsets ``(1, k, p)`` to values ``(1, k)``."""
     centre = np.zeros((1, 1, p))
-    return differentiate(lambda near: differentiate(function, near, step), centre, step)[0, 0]
+    return np.asarray(
+        differentiate(lambda near: differentiate(function, near, step), centre, step)[0, 0]
+    )

@@ -1,6 +1,7 @@
 """Claims as pytest items."""
 
 import importlib
+import os
 import shlex
 import time
 from collections.abc import Iterable
@@ -74,7 +75,7 @@ class ClaimItem(pytest.Item):
             return
         again = [
             "pytest",
-            self.config.cwd_relative_nodeid(self.nodeid),
+            f"{os.path.relpath(self.path)}::{self.name}",
             f"--emcheck-seed={options.seed}",
         ]
         again += [f"--emcheck-profile={options.profile}"] * (options.profile != "default")

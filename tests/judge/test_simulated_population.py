@@ -29,7 +29,7 @@ class BareMixture(ec.Model):
 
 
 class Noisy(BareMixture):
-    simulation_size = 2**7
+    simulation_size = 2**5
 
 
 class Damped(BareMixture):

@@ -85,7 +85,7 @@ FAULTS = {
         MissingPopulation.raw_gamma, "self.missing + ", "",
         "formulas-4.3/population", MISSING),
     "E log S has the wrong sign": (
-        Patterns.mean_log, "return (", "return -(",
+        Patterns.mean_log, "return np", "return -np",
         "proposition-2.1/maximiser", MISSING),
     "weights are swapped in the sampler": (
         ec.TwoNormals.sample, ">= self.weight", "< self.weight",
@@ -95,10 +95,10 @@ FAULTS = {
         "proposition-2.2/sample-mean", NORMALS),
     "Bessel's correction in the M-step": (
         ec.TwoNormals.e_step, "** 2) / total", "** 2) / (total - 1)",
-        "equation-5/identity", NORMALS),
+        "equation-5/entropy", NORMALS),
     "V counts the shift of a mean twice": (
         TwoNormalsSurrogate.concavity, "self.mass * shift**2", "2 * self.mass * shift**2",
-        "proposition-3.3", NORMALS),
+        "proposition-3.3/definitions", NORMALS),
 }
 # fmt: on
 

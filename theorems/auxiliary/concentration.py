@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -56,7 +57,7 @@ class Law:
 
     values: Array
     chances: Array
-    total: Callable[[Generator, int, tuple[int, int]], Array]
+    total: Callable[[Generator, int, tuple[int, int]], Any]
 
 
 def _coin(chance: float) -> Law:
@@ -116,7 +117,8 @@ def _mean_le(
 def subgaussian_mean_le(
     rng: Generator, size: int, law: str, p: int, n: int, delta: float
 ) -> ec.Comparison:
-    r"""If each $u^\top Y$ is centred with $\psi_2$ norm at most K, the mean of n copies has length
+    r"""If each $u^\top Y$ is centred with $\psi_2$ norm at most $K$, the mean of $n$ copies has
+    length
     at most $CK\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$.
     """
     return _mean_le(rng, size, law, 2, p, n, p * math.log(5) - math.log(delta))
@@ -134,7 +136,7 @@ def subgaussian_mean_le(
 def subexponential_mean_le(
     rng: Generator, size: int, law: str, p: int, n: int, delta: float
 ) -> ec.Comparison:
-    r"""The bound of Lemma E.7 holds with the $\psi_1$ norm for K, if $n > c\log(L/\delta)$."""
+    r"""The bound of Lemma E.7 holds with the $\psi_1$ norm for $K$, if $n > c\log(L/\delta)$."""
     cover = p * math.log(5) - math.log(delta)
     ec.require(n > cover, "n > c·log(L/δ), with c = 1")
     return _mean_le(rng, size, law, 1, p, n, cover)

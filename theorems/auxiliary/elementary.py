@@ -63,7 +63,7 @@ def extrema_are_lipschitz(f: Array, g: Array) -> ec.Comparison:
 )
 @ec.always(p=ec.integers(1, 6), x=ec.vectors("p", -10, 10), origin=ec.vectors("p", -10, 10))
 def quadratic_remainder(rng: Generator, p: int, x: Array, origin: Array) -> ec.Comparison:
-    r"""If $F(x) = x^\top Ax + b^\top x + c$ with A symmetric, then
+    r"""If $F(x) = x^\top Ax + b^\top x + c$ with $A$ symmetric, then
     $F(x) - F(x_0) - \langle\nabla F(x_0), x - x_0\rangle = (x - x_0)^\top A(x - x_0)$.
     """
     half, b, c = rng.standard_normal((p, p)), rng.standard_normal(p), rng.standard_normal()
@@ -97,6 +97,8 @@ def half_net(p: int) -> Array:
 )
 @ec.always(p=ec.integers(1, 5), z=ec.vectors("p", -10, 10))
 def norm_le_twice_net_maximum(p: int, z: Array) -> ec.Comparison:
-    r"""There are $L < 5^p$ unit vectors $u_i$ such that $\|Z\| \le 2\max_i u_i^\top Z$ for every Z."""
+    r"""There are $L < 5^p$ unit vectors $u_i$ such that $\|Z\| \le 2\max_i u_i^\top Z$ for every
+    $Z$.
+    """
     net = half_net(p)
     return ec.all_of(count=ec.below(len(net), 5**p), bound=ec.at_most(norm(z), 2 * (net @ z).max()))

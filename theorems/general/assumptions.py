@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 import emcheck as ec
-from emcheck.engine.fluctuation import Quantities, point_set
+from emcheck.engine.fluctuation import point_set
+from emcheck.engine.setting import Quantities
 from emcheck.numerics.arrays import Array
 
 Calibrate = Callable[[Callable[[Generator, int], Array], float], Any]

@@ -35,7 +35,7 @@ def limit_error(path: Array) -> Array:
 def limit_error_le_floor(
     rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""Once n satisfies (28), the limit of EM from $B_r$ has, with probability $1 - \delta$,
+    r"""Once $n$ satisfies (28), the limit of EM from $B_r$ has, with probability $1 - \delta$,
 
     $$\|\tilde\Theta_n - \theta^*\| \le \frac{\varepsilon_s}{\nu_n - \gamma_n}.$$
     """

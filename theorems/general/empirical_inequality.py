@@ -6,10 +6,12 @@ import numpy as np
 from numpy.random import Generator
 
 import emcheck as ec
-from emcheck.engine.fluctuation import Quantities, quantities_on
+from emcheck.engine.fluctuation import quantities_on
+from emcheck.engine.numeric_surface import NumericSurface
+from emcheck.engine.setting import Quantities
 from emcheck.numerics.arrays import Array, norm
 
-from ..families import CONCENTRATED, CONTRACTING, COVERED, EVERY_MODEL
+from ..families import CONCENTRATED, CONTRACTING, COVERED, EVERY_MODEL, TWO_NORMALS
 from ..points import generalised_steps, in_ball, worst_start
 from .assumptions import Calibrate, calibrated, require_contraction
 
@@ -74,6 +76,37 @@ def step_error_le_rate_plus_drift(
     ec.require(sample.nu > 0, "V̄ₙ > 0")
     bounds = (sample.gamma[:, None] * norm(old) + sample.error[:, None]) / sample.nu[:, None]
     return ec.at_most(norm(new), bounds, rtol=surface.precision)
+
+
+@ec.about(
+    id="proposition-3.3/definitions",
+    title="Γₙ, Vₙ and ℰₙ of two normals",
+    source="Definitions (8) to (10)",
+    models=TWO_NORMALS,
+    note="The paper prints these for its own three models, where the claims on its formulas "
+    "check them.",
+    cases=30,
+)
+@ec.always(n=ec.integers(20, 500, log=True))
+def closed_forms_eq_definitions(
+    rng: Generator, size: int, setting: ec.Setting, n: int
+) -> ec.Comparison:
+    r"""The engine's closed forms for $\Gamma_n$, $V_n$ and $\mathcal{E}_n$ equal the differences of
+    $Q_n$ that define them.
+    """
+    data = setting.draw(rng, n, size)
+    closed, defined = setting.surface(data), NumericSurface(setting.model, setting.theta_star, data)
+    old, new = in_ball(rng, (2, size, 1), setting.p, setting.radius)
+    return ec.all_of(
+        gamma=ec.close(closed.gamma(old), defined.gamma(old), rtol=1e-3, atol=1e-7),
+        concavity=ec.close(
+            closed.given(old).concavity(new),
+            defined.given(old).concavity(new),
+            rtol=1e-2,
+            atol=1e-9,
+        ),
+        error=ec.close(closed.error, defined.error, atol=1e-7),
+    )
 
 
 @ec.about(
@@ -150,7 +183,7 @@ def error_le_geometric_plus_floor_of_margin(
 def error_le_half_rate_plus_floor(
     rng: Generator, size: int, setting: ec.Setting, n: int
 ) -> ec.Comparison:
-    r"""If Q is quadratic in $\theta'$, then on every data set with
+    r"""If $Q$ is quadratic in $\theta'$, then on every data set with
     $\bar E_n < r(2\bar V_n - \bar\Gamma_n)$,
 
     $$\|\Theta_n^t - \theta^*\| \le \left(\frac{\bar\Gamma_n}{2\bar V_n}\right)^t\|\Theta_n^0

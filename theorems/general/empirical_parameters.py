@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 
 import emcheck as ec
-from emcheck.engine.fluctuation import Quantities
+from emcheck.engine.setting import Quantities
 
 from ..families import CONCENTRATED, COVERED, MIXTURE, REGRESSION
 from .assumptions import ON_FIXED_POINTS, Calibrate, Tolerances, calibrated, sample_quantities

@@ -113,7 +113,7 @@ def likelihood_eq_q_minus_h(rng: Generator, setting: ec.Setting, n: int) -> ec.C
 def h_le_at_condition(rng: Generator, size: int, setting: ec.Setting, n: int) -> ec.Comparison:
     r"""$H = Q - L$ satisfies $H(\theta' \mid \theta) \le H(\theta \mid \theta)$.
 
-    So Q cannot rise by more than L does.
+    So $Q$ cannot rise by more than $L$ does.
     """
     model, data = setting.model, setting.draw(rng, n, size)
     old, other = in_ball(rng, (2, size), setting.p, setting.reach)

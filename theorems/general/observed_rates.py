@@ -55,7 +55,6 @@ def rate_spread_le_root_n(rng: Generator, size: int, setting: ec.Setting, n: int
     source="§1.2 and Figure 1",
     models=FIGURE_1,
     uses=["theorem-3.2"],
-    corrected_by="theorem-3.2-sharp",
     impact="none",
     consequence=r"$\bar K_n$ bounds the slope, and is about twice it. The figure's samples are "
     "also far too "

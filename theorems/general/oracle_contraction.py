@@ -119,7 +119,7 @@ def reflected_step_attains_kappa(setting: ec.Setting) -> ec.Comparison:
 )
 @ec.always()
 def oracle_error_le_half_rate(rng: Generator, setting: ec.Setting) -> ec.Comparison:
-    r"""If Q is quadratic in $\theta'$ and $\bar\kappa < 2$, oracle EM from any $\theta^0 \in B_r$
+    r"""If $Q$ is quadratic in $\theta'$ and $\bar\kappa < 2$, oracle EM from any $\theta^0 \in B_r$
     has
 
     $$\|\theta^t - \theta^*\| \le (\bar\kappa/2)^t \|\theta^0 - \theta^*\|.$$

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 
 import emcheck as ec
-from emcheck.engine.fluctuation import Quantities
+from emcheck.engine.setting import Quantities
 from emcheck.numerics.arrays import Array
 
 from ..families import COVERED

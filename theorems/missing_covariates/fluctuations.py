@@ -102,7 +102,7 @@ def gamma_deviation_le(
 def gamma_deviation_le_at_any_snr(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""Lemma 4.10 holds with $C(\omega, \eta) + C(1 + \eta)$."""
+    r"""Lemma 4.10 holds with $C(\omega, \eta) + C(1 + \eta)$ in place of $C(\omega, \eta)$."""
     factor = gamma_constant(setting) + 1 + snr_and_omega(setting)[0]
     shape = factor / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
     return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
@@ -149,7 +149,7 @@ def nu_deviation_le(
 def nu_deviation_le_for_any_truth(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""Lemma 4.11 holds with $C(1 + \omega^2\eta^2)$."""
+    r"""Lemma 4.11 holds with $C(1 + \omega^2\eta^2)$ in place of $C$."""
     factor = 1 + math.prod(snr_and_omega(setting)) ** 2
     shape = factor * root_rate(setting, n, delta) / sigma_of(setting) ** 2
     return ec.at_most(nu_fluctuation(rng, size, setting, n), shape)

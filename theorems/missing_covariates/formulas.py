@@ -61,7 +61,7 @@ def zeta(truth: Array, theta: Array, sigma: float, tau: Array) -> Array:
 )
 @ec.always(n=ec.integers(1, 500, log=True))
 def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
-    r"""With $\mu_\theta$ and $\Sigma_\theta$ the posterior means of X and $XX^\top$,
+    r"""With $\mu_\theta$ and $\Sigma_\theta$ the posterior means of $X$ and $XX^\top$,
 
     $$\sigma^2\Gamma = Y(\mu_\theta - \mu_{\theta^*}) - (\Sigma_\theta - \Sigma_{\theta^*})\theta^*,
     \quad \sigma^2\mathcal{E} = Y\mu_{\theta^*} - \Sigma_{\theta^*}\theta^*,$$

@@ -84,7 +84,7 @@ def masked_overlap_le_lengths(x: Array, y: Array, missing: float) -> ec.Comparis
     sigma=ec.reals(0.01, 100, log=True),
 )
 def zeta_le(truth: Array, theta: Array, sigma: float) -> ec.Comparison:
-    r"""For every pattern, with $d = \theta - \theta^*$,
+    r"""For every pattern, with $d = \theta - \theta^*$ and the $\zeta$ of (78),
 
     $$|\zeta| \le (\sigma^2 + \|\theta_\tau\|^2)\|d_\tau\|^2 + 2\sigma^2\|\theta_\tau\|\|d_\tau\|
     + \|\theta_\tau^*\|\|\theta_\tau\|\|d\|^2.$$

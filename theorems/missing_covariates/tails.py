@@ -192,7 +192,7 @@ def product_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
 )
 @ec.always(**_UV)
 def covariance_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
-    r"""$|u^\top A_\theta v| \le 2\|u\|\|v\|$, and so is its $\psi_2$ norm."""
+    r"""The posterior covariance $A_\theta$ of $X$ has $|u^\top A_\theta v| \le 2\|u\|\|v\|$."""
     return ec.at_most(abs(u @ setting.posterior(setting.theta)[1] @ v), 2.0)
 
 

@@ -62,8 +62,9 @@ def rate_gap_le(
     title="The mixture's statistical floor",
     source="Corollary 4.2, (44)",
     models=_FAMILY,
-    note="The κₙ of (44) is not defined in the paper. It is read as κ + C₄K²√(log(L/δ)/n), and "
-    "κ stands for it here, which makes the bound smaller.",
+    note=r"The paper does not define the $\kappa_n$ of (44). It is read as $\kappa$ plus a term "
+    "that "
+    r"vanishes with $n$, and $\kappa$ stands for it here, which makes the bound smaller.",
     cases=12,
 )
 @ec.up_to_constant(**SAMPLES)

@@ -118,7 +118,7 @@ AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le_in_units
     sigma=ec.reals(0.05, 100, log=True),
 )
 def projection_is_subgaussian(truth: Array, u: Array, sigma: float) -> ec.Comparison:
-    r"""$\|u^\top Y\|_{\psi_2} \le K\|u\|$ for every vector u."""
+    r"""$\|u^\top Y\|_{\psi_2} \le K\|u\|$ for every vector $u$."""
     # |uᵀY| has the same law under either sign.
     left = orlicz.of_normal(sigma * norm(u), mean=float(u @ truth))
     return ec.at_most(left, (sigma + norm(truth)) * norm(u))

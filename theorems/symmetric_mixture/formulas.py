@@ -38,7 +38,7 @@ def printed(truth: Array, sigma: float, y: Array, theta: Array, new: Array) -> P
 )
 @ec.always(n=ec.integers(1, 200, log=True))
 def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
-    r"""With $w_\theta(y) = \varsigma(2\theta^\top y/\sigma^2)$, the printed Q is right, and
+    r"""With $w_\theta(y) = 1/(1 + e^{-2\theta^\top y/\sigma^2})$, the printed $Q$ is right, and
 
     $$\Gamma = \frac{2}{\sigma^2}(w_\theta - w_{\theta^*})Y, \quad V = -\frac{\|\theta'
     - \theta^*\|^2}{2\sigma^2}, \quad \mathcal{E} = \frac{(2w_{\theta^*} - 1)Y
@@ -96,7 +96,7 @@ def gamma_le_mean_value_bound(
     sigma: float, y: Array, truth: Array, theta: Array, u: Array
 ) -> ec.Comparison:
     r"""$|u^\top\Gamma(\theta; Y)| \le \frac{1}{2\sigma^2}|(\theta - \theta^*)^\top Y \cdot u^\top
-    Y|$ for each unit vector u.
+    Y|$ for each unit vector $u$.
     """
     gamma = printed(truth, sigma, y[None], theta, theta).gamma[0]
     return ec.at_most(
@@ -116,7 +116,7 @@ def gamma_le_full_mean_value_bound(
     sigma: float, y: Array, truth: Array, theta: Array, u: Array
 ) -> ec.Comparison:
     r"""$|u^\top\Gamma(\theta; Y)| \le \frac{1}{\sigma^4}|(\theta - \theta^*)^\top Y \cdot u^\top
-    Y|$ for each unit vector u.
+    Y|$ for each unit vector $u$.
     """
     gamma = printed(truth, sigma, y[None], theta, theta).gamma[0]
     return ec.at_most(abs(u @ gamma), abs((theta - truth) @ y * (u @ y)) / sigma**4, atol=1e-12)

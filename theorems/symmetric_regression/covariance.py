@@ -74,7 +74,7 @@ def nu_deviation_le(rng: Generator, size: int, p: int, n: int, delta: float) -> 
 def nu_deviation_le_with_dimension(
     rng: Generator, size: int, p: int, n_over_p: int, delta: float
 ) -> ec.Comparison:
-    r"""For $n \ge p$, Lemma 4.6 holds with $\sqrt{(p + \log(1/\delta))/n}$."""
+    r"""For $n \ge p$, Lemma 4.6 holds with $p + \log(1/\delta)$ in place of $\log(1/\delta)$."""
     n = p * n_over_p
     return ec.at_most(
         covariance_deviation(rng, size, n, p) / 2, math.sqrt((p + math.log(1 / delta)) / n)

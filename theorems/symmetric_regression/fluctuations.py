@@ -92,7 +92,7 @@ AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le, error_l
 def variables_are_subgaussian(
     p: int, u_length: float, signal: float, sigma: float
 ) -> ec.Comparison:
-    r"""(a) $\|u^\top X\|_{\psi_2} \le \|u\|$. (b) The length of X has $\psi_2$ norm at most
+    r"""(a) $\|u^\top X\|_{\psi_2} \le \|u\|$. (b) The length of $X$ has $\psi_2$ norm at most
     $\sqrt{2p}$. (c) $\|Y\|_{\psi_2} \le \|\theta^*\| + \sigma$.
     """
     return ec.all_of(

@@ -40,7 +40,7 @@ def printed(truth: Array, sigma: float, rows: Array, theta: Array, new: Array) -
 )
 @ec.always(n=ec.integers(1, 200, log=True))
 def printed_eq_definitions(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
-    r"""With $w_\theta = \varsigma(2Y\langle X, \theta\rangle/\sigma^2)$,
+    r"""With $w_\theta = 1/(1 + e^{-2Y\langle X, \theta\rangle/\sigma^2})$,
 
     $$\Gamma = \frac{2}{\sigma^2}(w_\theta - w_{\theta^*})YX, \quad V = -\frac{\langle X, \theta'
     - \theta^*\rangle^2}{2\sigma^2}, \quad \mathcal{E} = \frac{(2w_{\theta^*} - 1)Y
@@ -124,7 +124,7 @@ def gamma_le_mean_value_bound(
     sigma: float, y: float, x: Array, truth: Array, theta: Array
 ) -> ec.Comparison:
     r"""$|u^\top\Gamma(\theta; (Y, X))| \le \frac{1}{2\sigma^2}\|\theta - \theta^*\|\|YX\|^2$ for
-    each unit vector u.
+    each unit vector $u$.
     """
     gamma = printed(truth, sigma, np.array([[y, *x]]), theta, theta).gamma[0]
     return ec.at_most(

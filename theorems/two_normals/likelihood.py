@@ -93,7 +93,7 @@ def _chord(start: Array, end: Array) -> tuple[float, float]:
 def above_a_chord(
     means: Array, variances: Array, other_means: Array, other_variances: Array
 ) -> ec.Comparison:
-    r"""On the note's four points, L rises above one of its chords."""
+    r"""On the note's four points, $L$ rises above one of its chords."""
     middle, chord = _chord(np.append(means, variances), np.append(other_means, other_variances))
     return ec.below(chord + 0.01, middle)
 
@@ -108,7 +108,7 @@ def above_a_chord(
 def below_a_chord(
     means: Array, variances: Array, other_means: Array, other_variances: Array
 ) -> ec.Comparison:
-    r"""On the note's four points, L dips below one of its chords."""
+    r"""On the note's four points, $L$ dips below one of its chords."""
     middle, chord = _chord(np.append(means, variances), np.append(other_means, other_variances))
     return ec.below(middle + 0.01, chord)
 

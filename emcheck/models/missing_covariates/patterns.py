@@ -48,11 +48,13 @@ class Patterns:
 
     def weights(self, power: int) -> Array:
         """Quadrature weights ``(..., nodes)`` whose sum is E[1/S^power]."""
-        return self.transform * self.widths * self.nodes ** (power - 1) / math.factorial(power - 1)
+        return np.asarray(
+            self.transform * self.widths * self.nodes ** (power - 1) / math.factorial(power - 1)
+        )
 
     def mean_log(self) -> Array:
         """E log S, by Frullani's integral."""
-        return (np.exp(-self.nodes) - self.transform) @ (self.widths / self.nodes)
+        return np.asarray((np.exp(-self.nodes) - self.transform) @ (self.widths / self.nodes))
 
     def mean(self, power: int, *sums: Sum) -> Array:
         """E[Π sums / S^power]."""

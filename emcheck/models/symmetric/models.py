@@ -18,6 +18,9 @@ from .sample import SymmetricSample
 class SymmetricModel(QuadraticModel):
     """log f(y, z) = constant + (z·θ·u − θ·gram·θ/2)/σ², for a hidden sign z."""
 
+    # A step makes few passes, so numpy's overhead per call matters more than the cache level.
+    block_elements = 4 * BLOCK_ELEMENTS
+
     @abstractmethod
     def vectors(self, data: Array) -> Array:
         """The vectors u, laid out as ``(batch, p, n)``."""
@@ -49,7 +52,7 @@ class SymmetricModel(QuadraticModel):
     def _signed_mean(self, data: Array) -> Step:
         """θ ↦ mean(tanh(θ·u/σ²)·u). Each piece of the data serves both products while cached."""
         batch, n, columns = data.shape
-        runs = blocks(n, batch * columns, budget=BLOCK_ELEMENTS * (1 if batch == 1 else n))
+        runs = blocks(n, batch * columns, budget=self.block_elements * (1 if batch == 1 else n))
         pieces = [np.ascontiguousarray(self.vectors(data[:, run])) for run in runs]
         mean = np.sum([piece.sum(axis=2) for piece in pieces], axis=0) / n
 

@@ -56,7 +56,7 @@ class SymmetricPopulation(QuadraticSurface):
         # Rotations about θ* change nothing, so any one plane through θ* holds the suprema.
         p = len(self.signal)
         axes = np.linalg.qr(np.column_stack([self.signal, np.eye(p)[:, :1]]))[0]
-        return type(self)(self.theta_star @ axes, self.sigma), axes  # type: ignore[return-value]
+        return type(self)(self.theta_star @ axes, self.sigma), axes
 
     def _fold(self, offsets: Array) -> tuple[Array, np.ndarray]:
         theta = self.signal + offsets / self.sigma

@@ -93,7 +93,7 @@ class _TwoNormalsSurface(Surface):
             rarer = logistic_tail(odds[rows, 1:][:, columns] @ (powers * side))
             rarer -= logistic_tail(np.abs(reference))
             change[rows, columns] = rarer @ (self._features(x[rows], weights) * side).swapaxes(1, 2)
-        return change * np.array([1.0, -1.0] * 3)
+        return np.asarray(change * np.array([1.0, -1.0] * 3))
 
     def _surrogate(self, moments: Array) -> Surrogate:
         return TwoNormalsSurrogate(self.theta_star[2:], moments)
