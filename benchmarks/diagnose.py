@@ -8,10 +8,9 @@ import copy
 import warnings
 
 import numpy as np
+from harness import Row, best_time
 
 import emcheck as ec
-
-from .free_mixture import best_time
 
 ROWS, ACCURACY, TARGET = 20_000, 1e-8, 50
 

@@ -61,6 +61,8 @@ def evidence_rows(result: Result) -> list[tuple[str, str]]:
         rows.append(("closest case", format_case(worst.parameters)))
     if constant := result.constant:
         interval = f"{constant.value:.3g}, interval [{constant.low:.3g}, {constant.high:.3g}]"
+        if witness and witness.parameters != constant.parameters:
+            interval += f", at {format_case(constant.parameters)}"
         rows.append(("constant", interval))
     if result.coverage:
         rows.append(("coverage", format_coverage(result.coverage)))
