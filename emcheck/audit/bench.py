@@ -134,9 +134,12 @@ class Bench:
             for _ in range(min(steps, _STEPS_RETRACED)):
                 self.well_posed(point)
                 point = self.step(point)
-            # An accelerated fit gets further in its steps than plain ones do.
-            self.summit(point)
-            self.summit(start)
+            # An accelerated fit gets further than plain steps do, and may leap to a collapse
+            # that they pass by.
+            for each in (start, point):
+                weights = self.model.unpack(self.summit(each).theta).get("weights", np.ones(1))
+                rows = weights.min() * len(self.data) / (self.recipe.dimensions + 2)
+                require(len(weights) == 1 or bool(rows > 10), "every component has many rows")
             raise
         return answer
 

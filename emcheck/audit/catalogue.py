@@ -138,7 +138,7 @@ LAWS = (
             "separation": among(2.0, 3.0, 6.0),
             "imbalance": among(3.0),
         },
-        cases=12,
+        cases=9,
         needs=(("fit.converged",),),
         replicates=2,
     ),

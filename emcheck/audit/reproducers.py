@@ -5,17 +5,20 @@ import inspect
 import pprint
 import textwrap
 from collections.abc import Iterable, Mapping
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..claims.claim import Claim
+from ..diagnosis.problem import MODELS
 from ..errors import InputError
 from ..files import ensure_writable, write_atomically
 from ..judge.job import jobs_of
 from ..judge.options import Options
 from ..judge.replay import replay
+from ..models.covariances import KINDS
 from ..numerics.arrays import Array
 from ..results import Result, Run, Verdict
 from ..results.text import format_sides
@@ -23,6 +26,7 @@ from . import calling, textbook
 from .adapters.hmm import OneStateHMM
 from .adapters.mixture_class import MixtureClass
 from .bench import Bench, collecting_failures
+from .catalogue import LAWS
 from .targets import Target
 from .transcript import Check, names_in
 
@@ -48,13 +52,14 @@ _IMPORTS = {
 def write_reproducers(target: Target, claims: Iterable[Claim], run: Run, out: Path) -> list[Path]:
     """Replay each refuted law's witness, and write down what it did. Gives the scripts' paths."""
     jobs, scripts = {job.label: job for job in jobs_of(claims, run.profile)}, []
+    # Like results.json, the scripts of an earlier run are replaced, and nothing else is touched.
+    for law, model, suffix in product(LAWS, (*KINDS, *MODELS), (".py", ".npz")):
+        if (stale := _path(out, law.id, model).with_suffix(suffix)).is_file():
+            stale.unlink()
     for result in run.results:
-        path = out / FOLDER / f"{result.id.replace('/', '-')}-{result.model}.py"
-        # Those of an earlier run would show a failure that has been repaired.
-        for stale in (path, path.with_suffix(".npz")) if path.parent.is_dir() else ():
-            stale.unlink(missing_ok=True)
         if result.verdict != Verdict.REFUTED:
             continue
+        path = _path(out, result.id, result.model)
         with collecting_failures() as failures:
             replay(jobs[result.label], result, Options(run.seed, run.profile))
         if failures:  # Code whose answers vary from call to call may not fail again.
@@ -65,6 +70,10 @@ def write_reproducers(target: Target, claims: Iterable[Claim], run: Run, out: Pa
             write_atomically(path, _script(target, result, bench, check, path))
             scripts.append(path)
     return scripts
+
+
+def _path(out: Path, law: str, model: str | None) -> Path:
+    return out / FOLDER / f"{law.replace('/', '-')}-{model}.py"
 
 
 def _script(target: Target, result: Result, bench: Bench, check: Check, path: Path) -> str:

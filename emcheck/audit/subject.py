@@ -77,7 +77,7 @@ class Subject:
         for options in listed:
             variant = _variant_of(adapter, options)
             rest = (item for item in options.items() if item[0] not in ("model", "covariance_type"))
-            label = " ".join(f"{name}={value}" for name, value in rest) or "none"
+            label = " ".join(f"{name}={value}" for name, value in rest) or "default"
             variants.setdefault(variant.name, variant).options[label] = options
         dtype = getattr(adapter, "dtype", "float64")
         if dtype not in ("float64", "float32", np.float64, np.float32):

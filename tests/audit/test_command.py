@@ -36,6 +36,7 @@ def python(*words, cwd):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.slow
 def test_from_a_fault_to_its_repair(tmp_path):
     (tmp_path / "mine.py").write_text(SUBCLASS.format(factor=1.001))
     (elsewhere := tmp_path / "elsewhere").mkdir()

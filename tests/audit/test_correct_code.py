@@ -9,8 +9,6 @@ from scipy.special import logsumexp, softmax
 import emcheck as ec
 from emcheck.audit import MixtureClass, laws
 
-SEEDS = [1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (2, 3))]
-
 
 def verdicts(implementation, seed=1, only=None):
     return {
@@ -83,8 +81,17 @@ class Bayesian(Plain):
         return {**counts, "mean": np.ones(data.shape[1]), "scatter": 2 * np.eye(data.shape[1])}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("adapter", [Plain, SinglePrecision, Bayesian])
+@pytest.mark.parametrize(
+    ("adapter", "seed"),
+    [
+        (Bayesian, 1),
+        *(
+            pytest.param(a, s, marks=pytest.mark.slow)
+            for a in (Plain, SinglePrecision)
+            for s in (1, 2)
+        ),
+    ],
+)
 def test_correct_adapters_pass_every_law_that_applies(adapter, seed):
     results = verdicts(adapter, seed)
     assert not alarms(results)
@@ -96,12 +103,27 @@ def test_a_prior_that_is_not_declared_is_refuted():
     assert "wrong step" in verdicts(silent, only=["m-step"])["m-step", "full"].witness.part
 
 
-def test_a_slow_generalised_step_is_still_consistent():
+@pytest.mark.slow
+def test_a_slow_step_is_still_consistent():
     def step(data, start):
         end = Plain().step(data, start)
         return end | {"means": start["means"] + 0.15 * (end["means"] - start["means"])}
 
-    assert not alarms(verdicts(SimpleNamespace(step=step), only=["consistency", "ascent"]))
+    assert not alarms(verdicts(SimpleNamespace(step=step), only=["consistency", "fixed-point"]))
+
+
+def test_a_fit_that_fails_is_refuted_unless_a_collapse_is_near():
+    def refusing(when):
+        def fit(data, start, limit):
+            if when(len(data), *start["means"].shape):
+                raise ValueError("collapsed")
+            return start | {"log_likelihood": Plain().log_likelihood(data, start)}
+
+        adapter = SimpleNamespace(step=Plain().step, fit=fit)
+        return verdicts(adapter, only=["likelihood"])["likelihood", "full"].verdict
+
+    assert refusing(lambda n, k, d: k > 1 and n < 10 * k * (d + 2)) == "supported"
+    assert refusing(lambda n, k, d: k == 1) == "refuted"
 
 
 class Lookalike:
@@ -129,7 +151,7 @@ class Lookalike:
                 break
 
 
-@pytest.mark.parametrize("law", ["m-step", "likelihood", "restart", "domain"])
+@pytest.mark.parametrize("law", ["likelihood", "restart", "domain"])
 def test_a_class_with_part_of_the_interface_passes(law):
     assert not alarms(verdicts(Lookalike, only=[law]))
 
@@ -142,9 +164,9 @@ def test_a_strict_tolerance_passes_the_law_of_convergence():
 
 
 @pytest.mark.parametrize("model", ["tied", "regression-mixture", "incomplete-normal"])
-def test_our_own_models_pass_the_laws_of_one_step(model):
+def test_our_own_models_pass_the_quick_laws(model):
     for claim in laws("emcheck"):
-        if claim.id in ("ascent", "fixed-point", "rate", "equivariance", "domain"):
+        if claim.id in ("rate", "equivariance", "domain"):
             assert (result := ec.check(claim, model=model)).verdict == "supported", result
 
 

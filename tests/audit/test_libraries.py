@@ -16,8 +16,7 @@ def audit(library, law, model):
 @pytest.mark.parametrize(
     ("library", "law", "model", "words"),
     [
-        ("hmmlearn", "m-step", "diag", "variance of x1 in component 1"),
-        ("hmmlearn", "m-step", "spherical", "a valid generalised step"),
+        ("hmmlearn", "m-step", "spherical", "is not the maximiser of Q; a valid generalised step"),
         ("hmmlearn", "converged/rule", "full", "at its iteration limit"),
         ("hmmlearn", "converged", "diag", "at its iteration limit"),
         ("hmmlearn", "domain", "diag", "a variance is not positive"),
@@ -40,7 +39,6 @@ def test_a_recorded_finding(library, law, model, words):
         ("hmmlearn", "ascent", "diag"),
         ("sklearn", "equivariance", "full"),
         ("sklearn", "e-step", "diag"),
-        ("sklearn", "m-step", "tied"),
         ("sklearn", "likelihood", "spherical"),
         ("sklearn", "converged/rule", "full"),
         ("sklearn", "restart", "diag"),

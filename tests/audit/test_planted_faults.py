@@ -53,12 +53,19 @@ def bessel_in_tied_only(self, X, resp, old):
         self.covariances_ *= len(X) / (len(X) - 1)
 
 
-@after_m_step("mean", GENERALISED)
+@after_m_step("mean", WRONG, "lowers Q")
 def damped_mean(self, X, resp, old):
-    self.means_ = 0.9 * self.means_ + 0.1 * old
+    self.means_ = (self.means_ + old) / 2
 
 
-@after_m_step("mean", GENERALISED, kind="diag")
+@after_m_step("mean", GENERALISED)
+def damped_mean_with_its_own_covariance(self, X, resp, old):
+    lag = (old - self.means_) / 2
+    self.means_ += lag
+    self.covariances_ += lag[:, :, None] * lag[:, None, :]
+
+
+@after_m_step("mean", kind="diag")
 def barely_damped_mean(self, X, resp, old):
     self.means_ += 1e-4 * (old - self.means_)
 
@@ -290,8 +297,26 @@ class LooserThanItSays(GaussianMixture):
         return self
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(s, marks=pytest.mark.slow) for s in (2, 3))])
-@pytest.mark.parametrize("name", FAULTS)
+# One for each way in which the adapter reads the class. The rest take a minute for each seed.
+QUICK = {
+    "bessel",
+    "damped_mean",
+    "TemperedInFitOnly",
+    "LowerBoundSlightlyOff",
+    "AlwaysConverged",
+    "WarmStartBeginsAgain",
+    "PrecisionsInTheWrongOrder",
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        pytest.param(name, seed, marks=() if name in QUICK and seed == 1 else pytest.mark.slow)
+        for name in FAULTS
+        for seed in (1, 2, 3)
+    ],
+)
 def test_a_planted_fault_is_refuted(name, seed):
     estimator, law, kind, words = FAULTS[name]
     claim = next(claim for claim in laws(estimator) if claim.id == law)

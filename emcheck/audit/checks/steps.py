@@ -14,6 +14,8 @@ from .domain import membership
 
 _FEW_CELLS = 200
 _SETTLING_STEPS = 20
+# In standard deviations: as far as the search itself starts.
+_AFAR = 5
 
 
 def m_step(bench: Bench) -> Iterator[Check]:
@@ -36,12 +38,19 @@ def _q(bench: Bench, exact: ExactStep, parameters: Parameters) -> float:
     return plain + prior - textbook.ridge_cost(exact.posterior, parameters, objective)
 
 
-def _fault(bench: Bench, exact: ExactStep, end: Parameters) -> str | None:
-    """What keeps this one step from being a generalised one."""
+def _descent(bench: Bench, exact: ExactStep, end: Parameters) -> str | None:
+    """How this one step fails to raise Q, if it does."""
     if not all(check.holds for check in membership(bench, end)):
         return "it leaves the parameter space"
     if not _q(bench, exact, end) >= _q(bench, exact, exact.start) - len(bench.data) * exact.noise:
         return "it lowers Q"
+    return None
+
+
+def _fault(bench: Bench, exact: ExactStep, end: Parameters) -> str | None:
+    """What keeps a step from being a generalised one. The start must be a random point."""
+    if descent := _descent(bench, exact, end):
+        return descent
     for name, slack in exact.slack().items():
         due, made = (
             np.abs(exact.end[name] - exact.start[name]),
@@ -58,6 +67,8 @@ def _character(bench: Bench, exact: ExactStep, end: Parameters) -> str:
         return f"a wrong step: {fault}"
     settled = False
     try:
+        if fault := _descent_from_afar(bench):
+            return f"a wrong step: from a distant start {fault}"
         for trial in _trials(bench):
             if not (rest := _settled(trial)):
                 continue
@@ -71,7 +82,23 @@ def _character(bench: Bench, exact: ExactStep, end: Parameters) -> str:
         return "a wrong step: it breaks down on data like these"
     if not settled:
         return "it raises Q, but these data have no fixed point at which to tell if it is valid"
-    return "a valid generalised step: it raises Q and has the same fixed points"
+    return "a valid generalised step: it raises Q and has the same fixed points, on the data tried"
+
+
+def _descent_from_afar(bench: Bench) -> str | None:
+    """One component, far from its data and wide enough to reach them.
+
+    A step that narrows it before it has arrived lowers Q, although it gains from most starts.
+    """
+    trial = Bench(replace(bench.recipe, components=1, rows=200, flaw="none"), bench.rng)
+    if not (top := trial.exact(trial.truth)):
+        return None
+    *_, spread = start = dict(top.end)
+    place = next(name for name in ("means", "intercepts", "mean") if name in start)
+    start[place] = start[place] + _AFAR * top.yardsticks[place]
+    start[spread] = start[spread] * (1 + _AFAR**2)
+    exact = trial.exact(start)
+    return _descent(trial, exact, trial.step(start)) if exact else None
 
 
 def _settled(trial: Bench) -> ExactStep | None:
@@ -80,7 +107,8 @@ def _settled(trial: Bench) -> ExactStep | None:
     This runs for every case that fails, which `Bench.summit` is too slow for.
     """
     exact = trial.exact(trial.truth)
-    for _ in range(_SETTLING_STEPS):
+    cheap = trial.data.size * trial.recipe.components < 25 * _FEW_CELLS
+    for _ in range(_SETTLING_STEPS * (4 if cheap else 1)):
         if exact is None or exact.distance(exact.start, exact.end) < 10 * exact.tolerance:
             return exact
         exact = trial.exact(exact.end)
