@@ -59,7 +59,7 @@ def root_rate(setting: ec.Setting, n: int, delta: float) -> float:
 
 
 def in_high_dimension(claim: ec.Claim, **axes: Any) -> ec.Claim:
-    """The same bound with p running to 64. Running n and p together would cost too much."""
+    """The same bound as p runs to 64, with n in step. A ray in n from there would cost too much."""
     (family,) = claim.models
     fixed = {"sigma": ec.among(1.0), "snr": ec.among(1.0, 0.3, 4.0)}
     return replace(
@@ -67,9 +67,9 @@ def in_high_dimension(claim: ec.Claim, **axes: Any) -> ec.Claim:
         id=f"{claim.id}/dimension",
         title=f"{claim.title}, as p grows",
         models=(family.with_axes(p=ec.integers(1, 64, log=True), **fixed | axes),),
-        axes={"n": ec.among(128), "delta": ec.among(0.5)},
+        axes={"n": ec.depending(lambda p: ec.among(3 * p + 8), "3p + 8"), "delta": ec.among(0.5)},
         uses=(),
-        cases=4,
+        cases=12,
     )
 
 

@@ -152,11 +152,13 @@ def _trend(points: Sequence[Estimate], axis: str) -> str:
     if math.isinf(points[-1].low):
         return "grows"
     least, most = zip(*(_exponents(*step, axis) for step in pairwise(points[-4:])), strict=True)
-    if min(least) >= _EXPONENT:
-        # A true constant may rise steeply and then level off. One that still climbs at nine
-        # tenths of its first pace is a power law with a lower-order term.
-        return "slowing" if most[-1] < 0.9 * least[0] else "grows"
-    return "flat" if _exponents(points[-3], points[-1], axis)[1] <= _EXPONENT else "undecided"
+    if _exponents(points[-3], points[-1], axis)[1] <= _EXPONENT:
+        return "flat"
+    # A true constant may rise steeply and then level off. One that still climbs at nine tenths
+    # of its first pace is a power law with a lower-order term.
+    if most[-1] < 0.9 * least[0]:
+        return "slowing"
+    return "grows" if min(least) >= _EXPONENT else "undecided"
 
 
 def _may_grow(points: Sequence[Estimate], axis: str) -> bool:

@@ -42,7 +42,8 @@ _FAMILY = ec.Family(
     note=IN_PARTS + " `share` is ε's part of what (72) allows, which is under 1/81.",
     cases=8,
 )
-@ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25))
+# With ε near 1/1000, most small samples have no gap at all. The constant rises until they do.
+@ec.up_to_constant(n=ec.integers(16, 16_384, log=True), delta=ec.among(0.25))
 def rate_gap_le(
     rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:

@@ -132,6 +132,8 @@ def _group(columns: Array, hidden: np.ndarray) -> Iterator[_Groups]:
     labels = _label(hidden)[data_set, row]
     counts = np.bincount(labels)
     common = counts >= max(2, _POOLED_FROM * width) * batch
+    if np.count_nonzero(counts) * width <= n:
+        common = counts > 0  # So few patterns cost less than a second kind of group would.
     pooled = common[labels]
 
     if pooled.any():
