@@ -1,6 +1,9 @@
 """The ``emcheck`` command. Each subcommand imports what it needs when it runs, so help is quick."""
 
+import io
+import os
 import sys
+import tempfile
 
 import click
 
@@ -13,11 +16,18 @@ from .replay import replay
 from .report import report
 from .verify import verify
 
+_STORAGE = "HYPOTHESIS_STORAGE_DIRECTORY"
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="emcheck")
-def emcheck() -> None:
+@click.pass_context
+def emcheck(context: click.Context) -> None:
     """Put the theory of the EM algorithm, your own bounds, EM code and fits to the test."""
+    if context.invoked_subcommand in ("verify", "replay") and _STORAGE not in os.environ:
+        # Hypothesis would leave the caches of a user's text strategies in the current folder.
+        os.environ[_STORAGE] = context.with_resource(tempfile.TemporaryDirectory())
+        context.call_on_close(lambda: os.environ.pop(_STORAGE))
 
 
 emcheck.add_command(verify)
@@ -31,6 +41,8 @@ emcheck.add_command(audit)
 
 def main() -> None:
     """Run a command, and turn each expected failure into one line and an exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every encoding has κ̄.
     try:
         sys.exit(emcheck.main(prog_name="emcheck", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

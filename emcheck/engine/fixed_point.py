@@ -58,6 +58,7 @@ def fixed_point(
     ``sweep`` replaces the model's step and likelihood, for a caller that has prepared the data.
     """
     data, start = np.asarray(data), np.atleast_1d(np.asarray(start, dtype=float))
+    model.check_layout(start.shape[-1], data.shape)
     if start.ndim != 1 or not model.admits(start[None])[0]:
         raise InputError(f"the start is not a point in {type(model).__name__}'s parameter space")
     with np.errstate(all="ignore"):

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..numerics.arrays import Array, apply, dot
 from .covariances import Covariances, dependent_columns
-from .protocol import Model, Step
+from .protocol import Model, Step, require_columns
 from .quadratic import LOG_2PI
 
 Parameters = dict[str, Array]
@@ -68,6 +68,11 @@ class FreeModel(Model):
 
     @property
     @abstractmethod
+    def width(self) -> int:
+        """The number of columns in a row of data."""
+
+    @property
+    @abstractmethod
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each named parameter."""
 
@@ -110,6 +115,11 @@ class FreeModel(Model):
     def ordering(self, theta: Array) -> Callable[[Array], Array]:
         """A relabelling of components that puts those of ``theta`` in a standard order."""
         return lambda other: other
+
+    def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
+        if p != self.size:
+            raise InputError(f"θ has {p} numbers, but this {self.name} has {self.size} parameters")
+        require_columns(shape, self.width, f"this {self.name} needs {self.width}")
 
     def stepper(self, data: Array) -> Step:
         sweep = self.sweeper(data)

@@ -62,6 +62,10 @@ class GaussianMixture(Mixture):
         return self.components * (1 + self.dimensions) - 1 + self.form.size
 
     @property
+    def width(self) -> int:
+        return self.dimensions
+
+    @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         k = self.components
         return {"weights": (k,), "means": (k, self.dimensions), "covariances": self.form.shape}

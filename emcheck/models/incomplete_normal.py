@@ -66,6 +66,10 @@ class IncompleteNormal(FreeModel):
         return self.dimensions + self.form.size
 
     @property
+    def width(self) -> int:
+        return self.dimensions
+
+    @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {"mean": (self.dimensions,), "covariance": self.form.shape}
 

@@ -43,6 +43,10 @@ class RegressionMixture(Mixture):
         return self.components * (self.covariates + 3) - 1
 
     @property
+    def width(self) -> int:
+        return 1 + self.covariates
+
+    @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         k = (self.components,)
         return {"weights": k, "intercepts": k, "slopes": (*k, self.covariates), "variances": k}

@@ -94,3 +94,12 @@ def test_every_package_is_in_the_wheel():
         for file in (ROOT / folder).rglob("__init__.py")
     ]
     assert sorted(listed) == sorted(found)
+
+
+def test_a_text_strategy_leaves_nothing_behind(run, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "import emcheck as ec\nfrom hypothesis.strategies import text\n"
+        "@ec.always(word=text())\ndef short(word):\n    return ec.at_most(len(word), 3)\n"
+    )
+    assert run("emcheck", "verify", "mine.py").returncode == 1
+    assert {path.name for path in tmp_path.iterdir()} == {"mine.py", "reports"}

@@ -48,3 +48,18 @@ def test_a_collapse_is_never_called_convergence(nudge):
         ec.fixed_point(ec.TwoNormals(), [[0.26], [0.75], [0.23], [0.11]], start).status
         == "collapsed"
     )
+
+
+@pytest.mark.parametrize("follow", [ec.fixed_point, lambda *arguments: ec.run_em(*arguments, 1)])
+@pytest.mark.parametrize(
+    ("model", "p", "cause"),
+    [
+        (ec.GaussianMixture(2, 1), 5, "2 columns"),
+        (ec.RegressionMixture(2, 1), 3, "has 7 parameters"),
+        (ec.IncompleteNormal(3), 9, "needs 3"),
+        (ec.TwoNormals(), 3, "4 numbers"),
+    ],
+)
+def test_data_and_start_must_suit_the_model(follow, model, p, cause):
+    with pytest.raises(ec.InputError, match=cause):
+        follow(model, DATA[0], np.full(p, 0.5))

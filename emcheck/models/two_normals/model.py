@@ -74,13 +74,11 @@ class TwoNormals(Model):
         return super().admits(theta) & (theta[..., 2:] > 0).all(axis=-1)
 
     def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
+        _require_four(p)
         require_columns(shape, 1, "for two-normals the width must be 1")
 
     def check_ball(self, theta_star: Array, radius: float) -> None:
-        if len(theta_star) != 4:
-            raise InputError(
-                f"two-normals has θ = (μ₁, μ₂, σ₁², σ₂²): 4 numbers, not {len(theta_star)}"
-            )
+        _require_four(len(theta_star))
         if radius >= theta_star[2:].min():
             raise InputError(
                 f"a ball of radius {radius:g} reaches a zero variance: the smaller variance in θ* "
@@ -92,3 +90,8 @@ class TwoNormals(Model):
 
     def population(self, theta_star: Array) -> Surface:
         return TwoNormalsPopulation(self, theta_star)
+
+
+def _require_four(p: int) -> None:
+    if p != 4:
+        raise InputError(f"two-normals has θ = (μ₁, μ₂, σ₁², σ₂²): 4 numbers, not {p}")
