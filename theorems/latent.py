@@ -27,7 +27,7 @@ def product_rule(nodes: Array, weights: Array, dimensions: int) -> tuple[Array, 
 
 @dataclass(frozen=True)
 class Completion:
-    """Values of the latent Z for each row, and their weights ``(n, k)`` under the posterior at θ."""
+    """Values of Z for each row, and their weights ``(n, k)`` under the posterior at θ."""
 
     weights: Array
     #: θ′ ↦ log f_θ′(y, z) and θ′ ↦ log k_θ′(z|y), both ``(n, k)``.

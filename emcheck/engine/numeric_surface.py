@@ -87,6 +87,10 @@ class SimulatedPopulation(NumericSurface):
     def given(self, offsets: Array) -> Surrogate:
         return _Recentred(NumericSurrogate(self, offsets), *self._drift)
 
+    def log_likelihood(self, offsets: Array) -> Array:
+        # ℰₙ is also the gradient of Lₙ at θ*.
+        return super().log_likelihood(offsets) - dot(self._drift[0], offsets)
+
 
 class _Recentred(Surrogate):
     def __init__(self, raw: Surrogate, error: Array, step: Array) -> None:

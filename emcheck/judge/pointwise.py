@@ -9,6 +9,7 @@ from .rules import search_request
 from .shrink import shrink
 
 _SHRINKING_TRIES = 200
+_CASES_GAUGED = 3
 
 
 def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
@@ -34,10 +35,7 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
 
     if seeking:
         return Verdict.INCONCLUSIVE, f"It held in none of {len(ranked)} cases."
-    if ranked and ranked[0].tally.simulation_error == 0:
-        request = replace(search_request(trial, ranked[0].case, None), gauge_simulation=True)
-        inquiry.measure_one(request)
-    if 2 * sum(seen.tally.unresolved for seen in ranked) > len(ranked):
+    if _swamped(inquiry, ranked):
         return Verdict.INCONCLUSIVE, (
             "In most cases the error of the simulated population is as large as what is compared. "
             "Raise the model's simulation_size, or widen the radius."
@@ -48,3 +46,13 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
     if (tightness := inquiry.evidence.get("tightness", 0)) > 0:
         summary += f" The left side reached {tightness:.3g} of the right."
     return Verdict.SUPPORTED, summary
+
+
+def _swamped(inquiry: Inquiry, ranked: list[Observation]) -> bool:
+    """Whether a simulated population's error decides most of a few cases, the closest included."""
+    simulated = [seen for seen in ranked if seen.tally.simulation_error is not None]
+    requests = [
+        replace(search_request(inquiry.trial, seen.case, None), gauge_simulation=True)
+        for seen in simulated[:: -(-len(simulated) // _CASES_GAUGED) or 1]
+    ]
+    return 2 * sum(tally.unresolved for tally in inquiry.measure(requests)) > len(requests)

@@ -21,7 +21,7 @@ _UNRESOLVED_SHARE = 0.5
 def allow_for(
     parts: Sequence[Part], replicas: Sequence[Sequence[Part]], *, seeking: bool
 ) -> tuple[list[Part], float, bool]:
-    """Parts with the allowance added, its share of the sides, and whether it left them undecided."""
+    """Parts with the allowance added, its share of the sides, and whether it swamps them."""
     widened, largest_share, unresolved = [], 0.0, False
     for place, part in enumerate(parts):
         gap = part.left - part.right

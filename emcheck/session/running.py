@@ -122,9 +122,15 @@ def _results(
     for _ in range(min(count, workers.count + bool(workers.executor), _MOST_CLAIMS_AT_ONCE)):
         threading.Thread(target=steer, daemon=True).start()
     try:
-        for _ in range(count):
-            if isinstance(outcome := finished.get(), BaseException):
+        while count:
+            try:
+                # An untimed wait would sleep through a Ctrl-C that another thread received.
+                outcome = finished.get(timeout=0.2)
+            except queue.Empty:
+                continue
+            if isinstance(outcome, BaseException):
                 raise outcome
+            count -= 1
             yield outcome
     finally:
         waiting.clear()

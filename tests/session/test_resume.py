@@ -19,6 +19,11 @@ def waits(n):
 """
 
 
+def heed_ctrl_c():
+    """A job that a script starts in the background inherits an ignored SIGINT."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
 @pytest.mark.parametrize(
     ("jobs", "stop", "status"), [(1, "ctrl-c", 130), (2, "ctrl-c", 130), (2, "die", 1)]
@@ -30,7 +35,12 @@ def test_a_stopped_run_keeps_its_results_and_resumes(
     (tmp_path / "hold").touch()
     command = [sys.executable, "-m", "emcheck", "verify", claims, f"--jobs={jobs}"]
     with subprocess.Popen(
-        command, cwd=tmp_path, start_new_session=True, stderr=subprocess.PIPE, text=True
+        command,
+        cwd=tmp_path,
+        start_new_session=True,
+        preexec_fn=heed_ctrl_c,
+        stderr=subprocess.PIPE,
+        text=True,
     ) as process:
         while not (tmp_path / "reports" / "results.json").exists():
             assert process.poll() is None

@@ -79,7 +79,7 @@ def quadratic_remainder(rng: Generator, p: int, x: Array, origin: Array) -> ec.C
 
 @cache
 def half_net(p: int) -> Array:
-    """Unit vectors, each the furthest of a dense cloud from those before, until none is 1/2 away."""
+    """Unit vectors, each the furthest of a dense cloud from the rest, until none is 1/2 away."""
     cloud = unit(np.random.default_rng(p).standard_normal((20_000, p)))
     net, nearest = [cloud[0]], cloud @ cloud[0]
     # Unit vectors are 1/2 apart where their inner product is 7/8.

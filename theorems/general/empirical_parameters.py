@@ -79,7 +79,7 @@ def parameters_bounded(
 def parameters_bounded_at_a_third(
     rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
 ) -> ec.Comparison:
-    r"""Lemma 3.2 holds with probability $1 - \delta$ if each $\varepsilon$ is taken at $\delta/3$."""
+    r"""Lemma 3.2 holds if each $\varepsilon$ is taken at $\delta/3$."""
     ec.require(setting.oracle.nu > 0, "ν̄ > 0")
     return within_tolerances(
         sample_quantities(rng, size, setting, n), calibrated(calibrate, setting, n, delta / 3)

@@ -42,7 +42,7 @@ def rates_differ(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
 )
 @ec.up_to_constant(n=ec.integers(100, 6400, log=True), delta=ec.among(0.5))
 def rate_spread_le_root_n(rng: Generator, size: int, setting: ec.Setting, n: int) -> ec.Comparison:
-    r"""The observed rate is within $C/\sqrt{n}$ of the population's with probability $1 - \delta$."""
+    r"""EM's rate is within $C/\sqrt{n}$ of the population's with probability $1 - \delta$."""
     rates = observed_rate(setting, setting.draw(rng, n, size), steps=10)
     limit = local_rate(setting.population, np.zeros((1, setting.p)))[0]
     return ec.at_most(np.abs(rates - limit), 1 / np.sqrt(n))
