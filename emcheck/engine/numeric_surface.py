@@ -64,7 +64,8 @@ class NumericSurrogate(Surrogate):
         lengths = np.sqrt(dot(new, new))
         stretch = np.maximum(1.0, self.surface.step / np.maximum(lengths, 1e-100))
         far = new * stretch[..., None]
-        return (self._q(far) - self._q(np.zeros(self.shape)) - dot(self.slope, far)) / stretch**2
+        remainder = self._q(far) - self._q(np.zeros(self.shape)) - dot(self.slope, far)
+        return np.asarray(remainder / stretch**2)
 
     def maximiser(self) -> Array:
         theta = self.surface.model.m_step(self.expectations)
@@ -89,7 +90,7 @@ class SimulatedPopulation(NumericSurface):
 
     def log_likelihood(self, offsets: Array) -> Array:
         # ℰₙ is also the gradient of Lₙ at θ*.
-        return super().log_likelihood(offsets) - dot(self._drift[0], offsets)
+        return np.asarray(super().log_likelihood(offsets) - dot(self._drift[0], offsets))
 
 
 class _Recentred(Surrogate):

@@ -63,7 +63,7 @@ def sample_likelihood_near_expected(
 )
 @ec.always(snr=ec.reals(0, 2))
 def information_positive_of_unique_maximum(snr: float) -> ec.Comparison:
-    r"""If $\theta^*$ is a strict local maximiser of $L_*$, then $\nabla^2 L_*(\theta^*) \prec 0$."""
+    r"""If $\theta^*$ is a strict local maximum of $L_*$, then $\nabla^2 L_*(\theta^*) \prec 0$."""
     setting = ec.Setting(ec.SymmetricMixture(), [snr], radius=min(0.1, snr or 0.1))
     heights = setting.population.log_likelihood(
         setting.radius * np.linspace(-1, 1, 5)[None, :, None]
