@@ -221,7 +221,7 @@ def _first_data_row(head: list[Row]) -> int:
 
 
 def _numbers_the_columns(rows: list[Row]) -> bool:
-    """Whether the first row is the 0, 1, 2, ... that pandas writes above unnamed columns."""
+    """Whether the first row is years, or the 0, 1, ... that pandas puts above unnamed columns."""
     first = rows[0][1]
     indexed = not first[0]
     labels = first[indexed:]
@@ -231,6 +231,9 @@ def _numbers_the_columns(rows: list[Row]) -> bool:
         return indexed or (decimals and (len(labels) > 1 or all("." in cell for cell in later)))
     numbers = [cell.strip() for cell in first if looks_numeric(cell)]
     if decimals and len(numbers) > 1 and all(_YEAR.fullmatch(cell) for cell in numbers):
+        gaps = np.diff([int(cell) for cell in numbers])
+        if len(gaps) > 1 and gaps[0] > 0 and (gaps == gaps[0]).all():
+            return True  # Evenly spaced years above decimals are names.
         raise InputError(f"line {rows[0][0]} could be a header or data; name columns with words")
     return False
 

@@ -140,3 +140,10 @@ def test_files_that_cannot_be_read_or_are_too_large(read, tmp_path, monkeypatch)
     monkeypatch.setattr(tables, "MAX_CELLS", 3)
     with pytest.raises(InputError, match="limit of 3 cells"):
         read("a,b\n1,2\n3,4\n")
+
+
+def test_evenly_spaced_years_are_a_header(tmp_path):
+    (tmp_path / "wide.csv").write_text(
+        "Country,1960,1961,1962\nA,4.8,4.6,4.4\nB,7.1,7.2,7.3\nC,2.5,2.4,2.2\n"
+    )
+    assert read_table(tmp_path / "wide.csv").columns == ("1960", "1961", "1962")

@@ -58,6 +58,9 @@ def _compare(relation: str, left: Any, right: Any, rtol: float, atol: ArrayLike)
             raise mismatch
     if not first.size:
         raise ClaimError("the sides are empty, so the comparison could not fail")
+    exact = (np.asarray(side, dtype=object) for side in (left, right))
+    if rtol == 0 and (tied := first == second).any() and (tied & np.not_equal(*exact)).any():
+        raise ClaimError("the sides differ by less than a float can hold; compare their difference")
     smaller = np.minimum(np.abs(first), np.abs(second))
     slack = np.asarray(rtol * np.where(smaller < np.inf, smaller, 0.0) + np.asarray(atol))
     if slack.shape != first.shape:

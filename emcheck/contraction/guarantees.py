@@ -10,7 +10,7 @@ from ..engine.setting import Setting
 from ..errors import InputError
 from ..models.surface import Surface
 from ..numerics.arrays import Array, blocks, norm
-from .records import Guarantee, Guarantees
+from .records import ROUNDING, Guarantee, Guarantees
 from .sample import error_bound
 
 _SMALLEST_DELTA = 1e-3
@@ -29,7 +29,7 @@ def guarantees(setting: Setting, delta: float, n: int | None, seed: int) -> Guar
     def guarantee(curvature: int) -> Guarantee | None:
         """The theorem for ``curvature`` = 1, and its sharp form for 2."""
         margin = curvature * oracle.nu - oracle.gamma
-        if margin <= 1e-7 * abs(oracle.nu):
+        if margin <= ROUNDING * abs(oracle.nu):
             return None
         needed = largest
         # Small samples have heavier tails than √n scaling gives, so simulate again near the answer.

@@ -11,7 +11,7 @@ from ..engine.paper_bounds import paper_bounds
 from ..engine.setting import Oracle, Setting
 from ..errors import InputError
 from ..numerics.arrays import norm
-from .records import OracleRates, PaperRate
+from .records import ROUNDING, OracleRates, PaperRate
 
 _REPORTED = suprema.Effort(160, [(40, 8), (12, 12), (3, 150)], tolerance=1e-13)
 _FOR_RADIUS = replace(suprema.ROUGH, schedule=[(4, 4), (1, 30)])
@@ -68,7 +68,7 @@ def _largest_radius(setting: Setting) -> tuple[float, str]:
             oracle = Oracle.of(setting.population, radius, radius, _FOR_RADIUS)
         except InputError:
             return math.inf
-        value = (oracle.gamma - oracle.nu) / (oracle.gamma + abs(oracle.nu))
+        value = (oracle.gamma - oracle.nu) / (oracle.gamma + abs(oracle.nu)) + ROUNDING
         return value if math.isfinite(value) else math.inf
 
     low, high = 1e-4 * setting.radius, setting.radius

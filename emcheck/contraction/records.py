@@ -5,6 +5,9 @@ from typing import Any
 
 from ..results import to_json
 
+#: κ̄ must be this far under a limit, relatively, to count as under it. At θ* = 0 it is on one.
+ROUNDING = 1e-7
+
 
 @dataclass(frozen=True)
 class PaperRate:

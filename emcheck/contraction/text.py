@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from ..results.text import format_value
-from .records import ErrorBound, Guarantee, Guarantees, OracleRates, Rates, SampleRates
+from .records import ROUNDING, ErrorBound, Guarantee, Guarantees, OracleRates, Rates, SampleRates
 
 
 def describe(rates: Rates) -> str:
@@ -32,14 +32,14 @@ def _population(oracle: OracleRates, rates: Rates) -> Iterator[str]:
     kappa = oracle.kappa
     if kappa is None:
         yield "Q is not strongly concave on these balls (ν̄ ≤ 0), so Theorem 3.1 does not apply."
-    elif kappa < 1:
+    elif kappa < 1 - ROUNDING:
         yield (
             f"κ̄ = {kappa:.6g} is below 1: by Theorem 3.1, each EM step multiplies the error by "
             "at most that."
         )
     else:
         yield f"κ̄ = {kappa:.6g} is not below 1, so Theorem 3.1 promises nothing on this ball."
-        if rates.quadratic and kappa < 2 * (1 - 1e-7):
+        if rates.quadratic and kappa < 2 * (1 - ROUNDING):
             yield f"Its sharp form still does: exact M-steps contract at κ̄/2 = {kappa / 2:.6g}."
     yield f"γ̄ = {oracle.gamma:.6g} is how fast Q's gradient at θ* moves with θ, found by search."
     if oracle.gamma == 0:

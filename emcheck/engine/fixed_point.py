@@ -12,7 +12,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..models.free import FreeModel, Sweep
-from ..models.protocol import Model
+from ..models.protocol import Model, shaped
 from ..numerics.arrays import Array, norm
 from .jacobian import em_jacobian, spectral_radius
 
@@ -90,7 +90,8 @@ class _Climb:
             step = model.stepper(batch)
 
             def sweep(theta: Array) -> tuple[Array, Array]:
-                return step(theta), model.log_likelihood(theta, batch)
+                height = model.log_likelihood(theta, batch)
+                return step(theta), shaped(model, "log_likelihood", height, (1,))
 
         self.model, self.sweep, self.start = model, sweep, start
         self.evaluations = 0

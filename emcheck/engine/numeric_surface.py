@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..models.protocol import Model
+from ..models.protocol import Model, shaped
 from ..models.surface import Surface
 from ..models.surrogate import Surrogate
 from ..numerics.arrays import Array, dot
@@ -40,19 +40,24 @@ class NumericSurface(Surface):
         return NumericSurrogate(self, offsets)
 
     def log_likelihood(self, offsets: Array) -> Array:
-        return self.model.log_likelihood(*self.flatten(offsets)).reshape(offsets.shape[:2])
+        theta, data = self.flatten(offsets)
+        heights = self.model.log_likelihood(theta, data)
+        return shaped(self.model, "log_likelihood", heights, theta.shape[:1]).reshape(
+            self.batch, -1
+        )
 
 
 class NumericSurrogate(Surrogate):
     def __init__(self, surface: NumericSurface, offsets: Array) -> None:
         self.surface, self.shape = surface, offsets.shape
-        self.expectations = surface.model.e_step(*surface.flatten(offsets))
+        self.model, self.flat_shape = surface.model, (offsets[..., 0].size, offsets.shape[2])
+        self.expectations = self.model.e_step(*surface.flatten(offsets))
         self.slope = self.gradient(np.zeros(self.shape))
 
     def _q(self, new: Array) -> Array:
-        theta = np.broadcast_to(self.surface.theta_star + new, self.shape)
-        values = self.surface.model.q(theta.reshape(-1, self.shape[2]), self.expectations)
-        return values.reshape(self.shape[:2])
+        theta = np.broadcast_to(self.surface.theta_star + new, self.shape).reshape(self.flat_shape)
+        values = self.model.q(theta, self.expectations)
+        return shaped(self.model, "q", values, self.flat_shape[:1]).reshape(self.shape[:2])
 
     def gradient(self, new: Array) -> Array:
         steps = 1e-5 * self.surface.scales
@@ -68,7 +73,7 @@ class NumericSurrogate(Surrogate):
         return np.asarray(remainder / stretch**2)
 
     def maximiser(self) -> Array:
-        theta = self.surface.model.m_step(self.expectations)
+        theta = shaped(self.model, "m_step", self.model.m_step(self.expectations), self.flat_shape)
         return np.asarray(theta.reshape(self.shape) - self.surface.theta_star)
 
 

@@ -38,10 +38,22 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
         return Verdict.INCONCLUSIVE, (
             f"The premises leave under four points along {blocked[0]}, too few to see a trend."
         )
+    axes = inquiry.trial.space.axes_at(worst)
+    followed = {"delta", *(ray.axis for ray in rays)}
+    unfollowed = [
+        name for name, axis in axes.items() if name not in followed and len(axis.corners()) != 1
+    ]
+    if not rays or (unfollowed and found.low > CAP):
+        return Verdict.INCONCLUSIVE, (
+            f"The constant reaches {found.value:.3g}, but no trend could be followed along "
+            f"{', '.join(unfollowed) or 'any axis'}. Only ec.integers and ec.reals(log=True) have "
+            "rays."
+        )
     _record_fresh_coverage(inquiry, found)
     summary = f"The constant {found.value:.3g} serves at the worst case found"
     summary += f" (interval {found.low:.3g} to {found.high:.3g})" * (found.low < found.high)
-    summary += ", and it grows along no ray." if rays else "."
+    summary += ", and it grows along no ray."
+    summary += f" No ray runs along {', '.join(unfollowed)}." * bool(unfollowed)
     if rising := [f"{r.axis} {r.direction}" for r in rays if r.trend in ("undecided", "slowing")]:
         summary += f" It had not clearly levelled off along: {', '.join(rising)}."
     return Verdict.SUPPORTED, summary

@@ -10,13 +10,14 @@ import numpy as np
 from scipy.special import bdtrc
 
 from ..claims.space import Case
+from ..errors import ClaimError
 from ..results import Coverage, Verdict, Witness
 from .calibration import CALIBRATION_ERROR, Precision
 from .inquiry import Inquiry, Observation, OutOfBudgetError
 from .rules import badness, delta_of, meets_premises, replicates_for
 from .shrink import shrink
 from .tally import Tally, combine
-from .trial import Request
+from .trial import INDEPENDENCE, Request
 
 _LOOKS = 9
 #: The chance that one confirmation refutes a true claim.
@@ -33,6 +34,8 @@ class Confirmation:
     verdict: Verdict
     coverage: Coverage
     witness: Witness
+    #: Whether the claim compared with a simulated population.
+    simulated: bool
 
 
 def coverage_of(inquiry: Inquiry, case: Case, tally: Tally, delta: float) -> Coverage:
@@ -55,14 +58,36 @@ def coverage_of(inquiry: Inquiry, case: Case, tally: Tally, delta: float) -> Cov
 
 
 def confirm(inquiry: Inquiry, case: Case, stage: str) -> Confirmation | None:
-    """Test coverage at one case, doubling the replicates until it is clear. None if excluded."""
+    """Test coverage at one case. None if its premises fail."""
+    found = _test(inquiry, case, stage, gauge=False)
+    if found and found.verdict == Verdict.REFUTED and found.simulated:
+        # The refutation stands only if it outlasts the error of the simulated population.
+        forgiven = _test(inquiry, case, stage, gauge=True)
+        if forgiven and forgiven.verdict == Verdict.REFUTED:
+            return forgiven
+        inquiry.evidence["coverage"] = found.coverage
+        return replace(found, verdict=Verdict.INCONCLUSIVE)
+    return found
+
+
+def _require_fresh_draws(inquiry: Inquiry, case: Case) -> None:
+    """A claim with a generator of its own would have one batch counted as many."""
+    if "size" in inquiry.trial.asks:
+        requests = [Request(case, f"{INDEPENDENCE}-{k}", 24, INDEPENDENCE) for k in range(2)]
+        first, second = inquiry.measure(requests)
+        if first.pattern and first.pattern == second.pattern:
+            raise ClaimError("every batch of the claim is the same; draw its data from `rng`")
+
+
+def _test(inquiry: Inquiry, case: Case, stage: str, gauge: bool) -> Confirmation | None:
+    """Double the replicates until the verdict is clear."""
     delta = delta_of(inquiry.trial, case)
     assert delta is not None
     precision = Precision(_CALIBRATIONS[stage.removesuffix("-shrunk")], guaranteed=True)
     total, verdict = Tally(), Verdict.INCONCLUSIVE
     for look in range(_LOOKS):
         more = max(total.replicates, replicates_for(inquiry.trial, case, 12))
-        request = Request(case, f"{stage}-{look}", more, stage, precision, total.calibrated)
+        request = Request(case, f"{stage}-{look}", more, stage, precision, total.calibrated, gauge)
         total = combine([total, inquiry.measure_one(request)])
         if not meets_premises(inquiry.trial, total):
             return None
@@ -73,11 +98,12 @@ def confirm(inquiry: Inquiry, case: Case, stage: str) -> Confirmation | None:
         if 1 - coverage.high > delta:
             verdict = Verdict.REFUTED
         elif 1 - coverage.low <= _INDIFFERENCE * delta:
-            verdict = Verdict.INCONCLUSIVE if total.unresolved else Verdict.SUPPORTED
+            verdict = Verdict.SUPPORTED
         else:
             continue
         break
-    return Confirmation(verdict, coverage, inquiry.witness(case, total, stage))
+    simulated = total.simulation_error is not None
+    return Confirmation(verdict, coverage, inquiry.witness(case, total, stage), simulated)
 
 
 def settle(inquiry: Inquiry, case: Case, first: Confirmation) -> Confirmation:
@@ -131,6 +157,8 @@ def _race(inquiry: Inquiry, ranked: list[Observation]) -> list[Observation]:
 
 
 def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
+    if ranked:
+        _require_fresh_draws(inquiry, ranked[0].case)
     for seen in ranked if inquiry.search_cut_short else _race(inquiry, ranked):
         suspect = badness(inquiry.trial, seen.case, seen.tally) > _INDIFFERENCE
         found = confirm(inquiry, seen.case, "confirm-closely" if suspect else "confirm")
@@ -154,6 +182,11 @@ def _summarise(found: Confirmation, cases: int) -> str:
             f"At the worst of {cases} case{'s' * (cases != 1)} it failed on {observed}, where "
             f"{allowed} is allowed. A failure rate above {1 - coverage.low:.2%} is excluded there."
         )
+    elif found.simulated and coverage.high < coverage.target:
+        summary = (
+            f"It failed on {observed}, where {allowed} is allowed, but the error of the simulated "
+            "population could explain that. Raise the model's simulation_size."
+        )
     else:
         summary = f"It failed on {observed}, which cannot be told from the {allowed} allowed."
-    return summary + " This concerns the calibrated values." * bool(coverage.calibrated)
+    return summary + " This concerns the calibrated upper quantiles." * bool(coverage.calibrated)

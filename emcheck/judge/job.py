@@ -42,11 +42,12 @@ class Job:
         if taken := set(axes) & set(SUPPLIED):
             raise ClaimError(f"an axis cannot be called {min(taken)}: the judge supplies that")
         judged = {"delta"} if claim.kind in (Kind.WITH_PROBABILITY, Kind.UP_TO_CONSTANT) else set()
-        supplied = [name for name in SUPPLIED if name != "setting" or family.build]
+        if "setting" in asked and not family.build:
+            raise ClaimError("the parameter setting needs models=[...] made with @ec.family")
         for name, parameter in (built_from | asked).items():
-            if name not in [*axes, *supplied] and parameter.default is parameter.empty:
+            if name not in [*axes, *SUPPLIED] and parameter.default is parameter.empty:
                 raise ClaimError(
-                    f"the parameter {name} has no axis" + _hint(name, [*axes, *supplied])
+                    f"the parameter {name} has no axis" + _hint(name, [*axes, *SUPPLIED])
                 )
         for name in claim.axes:
             if name not in used | judged:

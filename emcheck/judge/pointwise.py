@@ -1,10 +1,13 @@
 """``always`` and ``sometimes``: one case settles the matter."""
 
+import contextlib
+import math
 from dataclasses import replace
 
 from ..claims.space import Case
+from ..errors import ClaimError
 from ..results import Kind, Verdict
-from .inquiry import Inquiry, Observation
+from .inquiry import Inquiry, Observation, OutOfBudgetError
 from .rules import search_request
 from .shrink import shrink
 
@@ -27,11 +30,17 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
                 smallest = Observation(case, tally)
             return tally.hits > 0
 
+        with contextlib.suppress(OutOfBudgetError):
+            if not still_hits(first.case):
+                raise ClaimError(
+                    "the same case and stream gave two different answers, so no witness would "
+                    "replay; draw all data from `rng`"
+                )
         shrink(inquiry, first.case, still_hits, min(_SHRINKING_TRIES, 2 * inquiry.effort.cases))
         inquiry.evidence["witness"] = inquiry.witness(smallest.case, smallest.tally, "search")
         if seeking:
             return Verdict.SUPPORTED, "The search found a case in which it holds."
-        return Verdict.REFUTED, "The search found a counterexample."
+        return Verdict.REFUTED, "The search found a counterexample." + _rounding_hint(smallest)
 
     if seeking:
         return Verdict.INCONCLUSIVE, f"It held in none of {len(ranked)} cases."
@@ -56,3 +65,11 @@ def _swamped(inquiry: Inquiry, ranked: list[Observation]) -> bool:
         for seen in simulated[:: -(-len(simulated) // _CASES_GAUGED) or 1]
     ]
     return 2 * sum(tally.unresolved for tally in inquiry.measure(requests)) > len(requests)
+
+
+def _rounding_hint(witness: Observation) -> str:
+    sides = witness.tally.worst
+    assert sides is not None
+    near = math.isclose(sides.left, sides.right, rel_tol=1e-6, abs_tol=1e-13)
+    hint = " Its sides are very near; if that is rounding, give the comparison an atol or rtol."
+    return hint if near and sides.relation != "<" else ""

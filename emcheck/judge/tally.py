@@ -50,6 +50,8 @@ class Tally:
     simulation_error: float | None = None
     #: Whether that allowance is large, and is what decided the comparison.
     unresolved: bool = False
+    #: The values of one batch, where a stage asks whether they repeat.
+    pattern: bytes = b""
     raised: Raised | None = None
     #: Whether the budget ran out before all the replicates were drawn.
     cut_short: bool = False

@@ -1,5 +1,6 @@
 """Running a claim's own code. This is the part of the judge that travels to workers."""
 
+import copy
 import itertools
 import time
 import traceback
@@ -22,7 +23,10 @@ from .tally import Raised, Tally, combine, score
 
 #: No constant up to this one serves: what it takes to refute an ``up_to_constant`` claim.
 CAP = 1000.0
+#: The stage that shows whether a claim's draws follow the stream.
+INDEPENDENCE = "independence"
 _SETTINGS_KEPT = 64
+_MUTABLE = (np.ndarray, list, dict, set)
 
 
 @dataclass(frozen=True)
@@ -105,11 +109,12 @@ class Trial:
 
         calls = run(setting)
         tally = self._score(calls)
+        if request.stage.startswith(INDEPENDENCE):
+            tally = replace(tally, pattern=_pattern(calls))
         if replicas := setting.replicas() if hasattr(setting, "replicas") else []:
             tally = replace(tally, simulation_error=0.0)
-            # In a search for low coverage, hits only rank the cases.
-            decisive = self.kind != Kind.WITH_PROBABILITY or request.stage.startswith("confirm")
-            if tally.admitted and ((tally.hits and decisive) or request.gauge_simulation):
+            settles = tally.hits and self.kind in (Kind.ALWAYS, Kind.SOMETIMES)
+            if tally.admitted and (settles or request.gauge_simulation):
                 tally = self._score_with_error(calls, [run(replica) for replica in replicas])
         return replace(
             tally, calibrated=tuple(calibrator.values), cut_short=tally.replicates < size
@@ -141,9 +146,11 @@ class Trial:
 
     def _call(self, arguments: dict[str, Any], size: int, calibrator: Calibrator) -> _Call:
         premises, calibrator.calls = Premises(size), 0
+        # A claim may change its arguments in place, and the next call must not see that.
+        fresh = {k: copy.deepcopy(v) for k, v in arguments.items() if isinstance(v, _MUTABLE)}
         try:
             with recording(premises):
-                outcome = self.job.claim.function(**arguments)
+                outcome = self.job.claim.function(**arguments | fresh)
         except Excluded:
             return None, premises
         if not isinstance(outcome, Comparison):
@@ -212,3 +219,10 @@ def _stack(parts: Sequence[Part]) -> Part:
     sides = zip(*((part.left, part.right, part.slack) for part in parts), strict=True)
     left, right, slack = (np.array(side) for side in sides)
     return Part(parts[0].relation, left, right, slack, parts[0].name)
+
+
+def _pattern(calls: list[_Call]) -> bytes:
+    """A batch's values, if they vary too much to come twice by chance."""
+    gaps = [part.left - part.right for part in calls[0][0] or ()]
+    varied = [gap for gap in gaps if gap.ndim and len(np.unique(gap, axis=0)) >= 12]
+    return b"".join(gap.tobytes() for gap in varied)

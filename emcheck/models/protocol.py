@@ -69,7 +69,9 @@ class Model(ABC):
 
     def stepper(self, data: Array) -> Step:
         """One EM step on ``data``. Override it to prepare the data once for many steps."""
-        return lambda theta: self.m_step(self.e_step(theta, data))
+        return lambda theta: shaped(
+            self, "m_step", self.m_step(self.e_step(theta, data)), theta.shape
+        )
 
     def surface(self, theta_star: Array, data: Array) -> "Surface | None":
         """Closed forms for Γₙ, Vₙ and ℰₙ. Without them the engine differentiates `q`."""
@@ -88,3 +90,14 @@ def require_columns(shape: tuple[int, ...], width: int, reason: str) -> None:
         raise InputError(
             f"the data have {shape[1]} column{'s' * (shape[1] != 1)} of numbers, but {reason}"
         )
+
+
+def shaped(model: Model, method: str, returned: Array, shape: tuple[int, ...]) -> Array:
+    """What a model's method returned, unless broadcasting would hide that its shape is wrong."""
+    if np.shape(returned) != shape:
+        wanted = "(batch, p)" if len(shape) == 2 else "(batch,)"
+        raise InputError(
+            f"{type(model).__name__}.{method} gave shape {np.shape(returned)}; it must give "
+            f"{wanted}, here {shape}"
+        )
+    return returned

@@ -57,13 +57,21 @@ def _digest_of_module(name: str) -> object:
     return name, [_digest_of_source(Path(home)) for home in homes]
 
 
+def _is_importable(value: FunctionType | type) -> bool:
+    found: object = sys.modules.get(value.__module__)
+    for name in value.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is value or isinstance(value, type)
+
+
 class _Describer(pickle.Pickler):
     """Pickles the claim's own file by content, and other code by its version. Never unpickled."""
 
     def __init__(self, buffer: io.BytesIO, home: str) -> None:
         super().__init__(buffer)
         self.home = home
-        self.visited: set[int] = set()
+        #: By id. The values are kept, so that no id is used twice.
+        self.visited: dict[int, object] = {}
 
     def reducer_override(self, value: Any) -> Any:
         if value is tuple or (description := self._describe(value)) is None:
@@ -79,14 +87,14 @@ class _Describer(pickle.Pickler):
             return value.co_code, value.co_consts, value.co_names, value.co_varnames
         if isinstance(value, property | staticmethod | classmethod):
             return [getattr(value, "fget", None) or getattr(value, "__func__", None)]
-        if type(value).__module__.startswith("hypothesis"):
-            return repr(value)
         if not isinstance(value, FunctionType | type):
             return [value.__wrapped__] if hasattr(value, "cache_info") else None
-        if value.__module__ != self.home or id(value) in self.visited:
-            own = value.__module__ == self.home
-            return value.__qualname__, own or _digest_of_module(value.__module__ or "")
-        self.visited.add(id(value))
+        if id(value) in self.visited:
+            return value.__qualname__
+        # A function that a library made on the spot, such as a wrapper, may hold the user's code.
+        if value.__module__ != self.home and _is_importable(value):
+            return value.__qualname__, _digest_of_module(value.__module__)
+        self.visited[id(value)] = value
         if isinstance(value, type):
             members = vars(value).items()
             kept = [(k, v) for k, v in members if isinstance(v, FunctionType) or k[:2] != "__"]
@@ -94,7 +102,8 @@ class _Describer(pickle.Pickler):
         return self._describe_function(value)
 
     def _describe_function(self, function: FunctionType) -> object:
-        names = sorted(_names_in(function.__code__))
+        module = function.__globals__.get("__name__", "")
+        names = sorted(_names_in(function.__code__)) if module == self.home else []
         folder = Path(function.__code__.co_filename).parent
         # A module that is imported inside the function has not been loaded yet.
         beside = [
@@ -103,6 +112,7 @@ class _Describer(pickle.Pickler):
             for end in (".py", "/__init__.py")
         ]
         return (
+            module == self.home or _digest_of_module(module),
             function.__code__,
             function.__doc__,
             function.__defaults__,

@@ -130,3 +130,8 @@ def test_bad_input_names_its_cause(arguments, cause, cli, tmp_path):
     status, output, errors = cli("rates", *arguments.split())
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert cause in errors
+
+
+def test_kappa_of_exactly_one_is_no_contraction():
+    found = ec.rates("missing-covariates", [0], 0.001, missing=0.5)
+    assert (found.oracle.largest_radius, "is not below 1" in str(found)) == (0, True)

@@ -83,3 +83,10 @@ def test_a_ray_that_premises_block_supports_nothing():
         return ec.at_most(n, 1)
 
     assert ec.check(blocked).verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("other", [{}, {"k": ec.integers(1, 100)}])
+def test_growth_along_an_axis_without_a_ray_is_not_supported(other):
+    claim = ec.up_to_constant(n=ec.among(1, 10**4, 10**8), **other)(lambda n, k=1: ec.at_most(n, 1))
+    result = ec.check(claim)
+    assert (result.verdict, "along n" in result.summary) == ("inconclusive", True)

@@ -86,3 +86,32 @@ def test_an_exception_keeps_its_case_and_line():
 def test_bad_arguments_are_refused_at_once(mistake):
     with pytest.raises(ec.InputError):
         mistake()
+
+
+def test_a_generator_of_the_claims_own_is_found_out():
+    fixed = ec.with_probability(delta=ec.among(0.1))(
+        lambda size, delta: ec.at_most(delta, np.random.default_rng(3).random(size))
+    )
+    calls = iter(range(10**6))
+    unrepeatable = ec.always()(lambda: ec.at_most(1, next(calls)))
+    for claim in (fixed, unrepeatable):
+        result = ec.check(claim)
+        assert (result.verdict, "`rng`" in result.summary) == ("error", True)
+
+
+def test_a_claim_may_change_its_arguments():
+    @ec.always(v=ec.among(np.ones(2)), w=ec.vectors(2, 0, 1))
+    def doubles(rng, v, w):
+        v *= 2
+        w *= 2
+        return ec.at_most(v + w, 4)
+
+    assert ec.check(doubles).verdict == "supported"
+
+
+def test_integers_that_floats_cannot_tell_apart_get_no_verdict():
+    assert ec.check(ec.always()(lambda: ec.below(2**60, 2**60 + 1))).verdict == "error"
+
+
+def test_a_failure_by_rounding_says_so():
+    assert "atol" in ec.check(ec.always()(lambda: ec.close(0.1 + 0.2 - 0.3, 0))).summary

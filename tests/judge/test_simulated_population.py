@@ -67,3 +67,27 @@ def test_rates_come_with_honest_standard_errors():
     found = ec.rates(BareMixture(), [1.5], 0.4).oracle
     error = found.standard_errors["gamma"]
     assert abs(found.gamma - EXACT.gamma) < 4 * error < 0.2 * EXACT.gamma
+
+
+@pytest.mark.parametrize(
+    ("shift", "verdict"), [(1, "supported"), (-1e-3, "inconclusive"), (-1, "refuted")]
+)
+def test_low_coverage_must_outlast_the_error(shift, verdict):
+    estimate = ec.Setting(BareMixture(), [1.5], 0.4).oracle.gamma
+
+    @ec.with_probability(delta=ec.among(0.2))
+    def bound(size, setting, delta):
+        return ec.at_most(np.full(size, setting.oracle.gamma), estimate + shift)
+
+    assert ec.check(bound, model=family_of(BareMixture())).verdict == verdict
+
+
+@pytest.mark.parametrize("method", ["m_step", "q", "log_likelihood"])
+def test_a_wrong_shape_names_the_method(method):
+    def pooled(self, *arguments):
+        return getattr(BareMixture, method)(self, *arguments).sum(axis=-1)
+
+    with pytest.raises(ec.InputError, match=f"Pooled.{method} gave shape"):
+        ec.rates(
+            type("Pooled", (BareMixture,), {method: pooled})(), [1.5], 0.4, data=[1.0, -2.0, 1.4]
+        )

@@ -86,3 +86,23 @@ def test_resume_never_reuses_what_changed(
         f", {kept} kept"
         in run("emcheck", "verify", claims, "--resume", "--jobs=1", *options).stdout
     )
+
+
+WRAPPED = {
+    "composite": "@st.composite\ndef numbers(draw):\n    return draw(st.integers(0, TOP))\n"
+    "AXIS = numbers()\nsize = abs",
+    "mapped": "AXIS = st.integers(0, 1).map(lambda k: k * TOP)\nsize = abs",
+    "dispatched": "AXIS = st.just(1)\nsize = functools.singledispatch(abs)\n"
+    "size.register(int, lambda k: k * TOP)",
+    "partial": "AXIS = st.just(1)\nsize = functools.partial(lambda a, k: a * k * TOP, 1)",
+    "vectorised": "AXIS = st.just(1)\nsize = np.vectorize(lambda k: k * TOP)",
+}
+
+
+@pytest.mark.parametrize("wrapper", WRAPPED)
+def test_a_change_inside_a_librarys_wrapper_is_seen(wrapper, cli, tmp_path):
+    head = "import functools, numpy as np, emcheck as ec\nfrom hypothesis import strategies as st\n"
+    claim = "\nsmall = ec.always(k=AXIS)(lambda k: ec.at_most(size(k), 2))\n"
+    for top, status in [(1, 0), (40, 1)]:
+        (tmp_path / "mine.py").write_text(f"{head}TOP = {top}\n{WRAPPED[wrapper]}{claim}")
+        assert cli("verify", "mine.py", "--jobs=1", "--resume")[0] == status
