@@ -1,5 +1,6 @@
 """Check many claims, writing each result as it finishes."""
 
+import importlib
 import os
 import queue
 import threading
@@ -103,6 +104,7 @@ def _results(
 
     waiting = deque(jobs)
     count = len(waiting)
+    needs_statistics = any("delta" in job.claim.axes for job in waiting)
     finished: queue.SimpleQueue[tuple[Result, float] | BaseException] = queue.SimpleQueue()
 
     def steer() -> None:
@@ -122,6 +124,9 @@ def _results(
     for _ in range(min(count, workers.count + bool(workers.executor), _MOST_CLAIMS_AT_ONCE)):
         threading.Thread(target=steer, daemon=True).start()
     try:
+        if workers.executor and needs_statistics:
+            # This takes a second, which is better spent while the workers search.
+            importlib.import_module("statsmodels.stats.proportion")
         while count:
             try:
                 # An untimed wait would sleep through a Ctrl-C that another thread received.
