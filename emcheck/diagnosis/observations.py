@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..models.covariances import dependent_columns
 from ..models.free import Units, as_floats, listed
-from ..numerics.arrays import Array, Mask
+from ..numerics.arrays import Array, Mask, norm
 from ..tables import Table, find_column
 
 Response = str | int | ArrayLike | None
@@ -141,15 +141,22 @@ class Observations:
                 "has no maximum; choose other columns"
             )
 
-    def refuse_collinear(self, z: Array, first: int = 0) -> None:
-        """Among the columns from ``first`` on, of which none is constant."""
-        z, names = z[:, first:], self.columns[first:]
+    def refuse_collinear(self, z: Array, regression: bool) -> None:
+        """Among the columns, or a regression's covariates, of which none is constant."""
+        z, names = z[:, regression:], self.columns[regression:]
         if len(z) <= len(names):
             raise InputError(f"{len(z)} rows are too few for {len(names)} columns")
-        if dependent := dependent_columns(z.T @ z):
+        if not (dependent := dependent_columns(z.T @ z)):
+            return
+        if not _only_far_apart(z):
             raise InputError(
                 f"{listed(names, dependent)} are collinear: one is a linear function of the rest, "
                 "to five digits or more; leave one out"
+            )
+        if regression:  # a normal can cover one group alone, but a line spans them all
+            raise InputError(
+                f"some values of {listed(names, dependent)} lie so far from the rest that slopes "
+                f"cannot be computed; see row {norm(z).argmax() + 1} for a missing-value code"
             )
 
     def refuse_few_distinct_rows(self, components: int) -> None:
@@ -157,6 +164,13 @@ class Observations:
             if (distinct := len(np.unique(rows, axis=0))) >= components:
                 return
         raise InputError(f"{components} components are more than the {distinct} distinct rows")
+
+
+def _only_far_apart(z: Array) -> bool:
+    """Whether rows look flat only from afar: across, they spread as much as near rows differ."""
+    across = np.linalg.svd(z, compute_uv=False)[-1] / np.sqrt(len(z))
+    gaps = norm(np.diff(z[np.random.default_rng(0).integers(len(z), size=2_000)], axis=0))
+    return bool(gaps.any() and across > 1e-3 * np.quantile(gaps[gaps > 0], 0.02))
 
 
 def _values(data: Any, name: str) -> Array:

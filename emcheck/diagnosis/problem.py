@@ -93,12 +93,9 @@ class Problem:
         z, units = observations.standardised(common_scale=wanted.covariance_type == "spherical")
         if not fitted:
             observations.refuse_few_distinct_rows(getattr(model, "components", 1))
-        if regression:
-            observations.refuse_collinear(z, first=1)
-        elif isinstance(model, GaussianMixture) and not (
-            fitted or wanted.reg_covar or model.form.diagonal
-        ):
-            observations.refuse_collinear(z)
+        correlated = isinstance(model, GaussianMixture) and not model.form.diagonal
+        if regression or (correlated and not (fitted or wanted.reg_covar)):
+            observations.refuse_collinear(z, regression)
         named = observations.columns, observations.response, observations.notes
         return cls(model.for_units(units), z, units, *named)
 

@@ -36,6 +36,7 @@ def replaced(data, rows, column, value):
         (replaced(X, ..., 1, 0.1), "gaussian-mixture", {}, "only one value in 'x1'"),
         (replaced(X, ..., 2, X[:, 0] + 1), "gaussian-mixture", {}, "'x0' and 'x2' are collinear"),
         (replaced(X, ..., 2, X[:, 1]), "regression-mixture", {"response": 0}, "are collinear"),
+        (replaced(X, 7, ..., 99_999_999), "regression-mixture", {"response": 0}, "see row 8"),
         (replaced(X, 4, 1, np.inf), "incomplete-normal", {}, "row 5 of column 'x1' is infinite"),
         (X * 1e200, "gaussian-mixture", {}, "beyond"),
         (X * 1e-200, "gaussian-mixture", {}, "varies by less"),
@@ -69,6 +70,15 @@ def test_an_unbounded_likelihood_is_a_collapse(data, model, options, cause):
     found = ec.diagnose_data(data, model, starts=4, **options)
     assert (found.status, found.rate, found.modes) == ("collapsed", None, ())
     assert cause in found.verdict
+
+
+@pytest.mark.parametrize("gap", [1e6, 1e9])
+def test_groups_that_are_far_apart_are_not_taken_for_collinear_columns(gap):
+    near, far = np.random.default_rng(0).standard_normal((2, 150, 2))
+    found = ec.diagnose_data(np.vstack([near, far + gap]), "gaussian-mixture", starts=4)
+    assert found.status == "converged"
+    expected = [np.cov(group.T, bias=True) for group in (near, far)]
+    np.testing.assert_allclose(found.parameters["covariances"], expected, atol=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(36))
