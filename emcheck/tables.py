@@ -17,12 +17,14 @@ import numpy as np
 
 from .cells import Column, is_missing, looks_numeric
 from .errors import InputError
-from .numerics.arrays import BLOCK_ELEMENTS, Array
+from .numerics.arrays import Array
 
 MAX_CELLS = 100_000_000
 MAX_BYTES = 2 * 10**9
 _HEAD_ROWS = 200
 _PREAMBLE_ROWS = 30
+# Few enough strings to stay in the cache, and to be gone before the garbage collector looks.
+_CHUNK_CELLS = 6_000
 _INDEX_NAME = re.compile(r"unnamed: \d+|\.\.\.1|index|id|row|rownames|obs|no\.?|#", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?|average:?|mean:?", re.IGNORECASE)
@@ -158,7 +160,7 @@ def _assemble(
         raise InputError("a column is asked for twice")
 
     count, body = 0, chain(head[start:], rows)
-    while chunk := list(islice(body, max(64, BLOCK_ELEMENTS // width))):
+    while chunk := list(islice(body, max(128, _CHUNK_CELLS // width))):
         count += len(chunk)
         if count * len(read) > MAX_CELLS:
             raise InputError(f"it has more than the limit of {MAX_CELLS:,} cells")

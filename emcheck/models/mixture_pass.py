@@ -53,7 +53,7 @@ class MixturePass:
         self.pair_factors = np.where(np.equal(*self.pairs), -0.5, -1.0)
         self.monomials = 1 + self.d + len(self.pair_factors)
         self.keeps = self.monomials * self.batch * self.n <= _KEPT_CELLS
-        self.run_length = max(500, BLOCK_ELEMENTS * 3 // 4 // (self.batch * self.monomials))
+        self.run_length = max(1000, BLOCK_ELEMENTS * 3 // 4 // (self.batch * self.monomials))
 
     @cached_property
     def origin(self) -> Array:

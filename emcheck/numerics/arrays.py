@@ -59,7 +59,7 @@ def tiles(batch: int, points: int, elements_each: int) -> Iterator[tuple[slice, 
 
 
 def logistic_tail(exponents: Array) -> Array:
-    """Overwrite x with 1/(1 + eˣ), to full relative accuracy. Twice as fast as `np.tanh`."""
+    """Overwrite x with 1/(1 + eˣ), to full relative accuracy, which 1 − tanh would lose."""
     with np.errstate(over="ignore"):
         np.exp(exponents, out=exponents)
     exponents += 1.0

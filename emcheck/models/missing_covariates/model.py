@@ -24,7 +24,7 @@ class MissingCovariates(QuadraticModel):
 
     missing: float = 0.1
     # The steps read per-pattern statistics, which are far smaller than the data.
-    block_elements = 32 * BLOCK_ELEMENTS
+    block_elements = 16 * BLOCK_ELEMENTS
 
     def __post_init__(self) -> None:
         super().__post_init__()

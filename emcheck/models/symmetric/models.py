@@ -19,7 +19,7 @@ class SymmetricModel(QuadraticModel):
     """log f(y, z) = constant + (z·θ·u − θ·gram·θ/2)/σ², for a hidden sign z."""
 
     # A step makes few passes, so numpy's overhead per call matters more than the cache level.
-    block_elements = 4 * BLOCK_ELEMENTS
+    block_elements = 8 * BLOCK_ELEMENTS
 
     @abstractmethod
     def vectors(self, data: Array) -> Array:
@@ -52,8 +52,13 @@ class SymmetricModel(QuadraticModel):
     def _signed_mean(self, data: Array) -> Step:
         """θ ↦ mean(tanh(θ·u/σ²)·u). Each piece of the data serves both products while cached."""
         batch, n, columns = data.shape
-        runs = blocks(n, batch * columns, budget=self.block_elements * (1 if batch == 1 else n))
-        pieces = [np.ascontiguousarray(self.vectors(data[:, run])) for run in runs]
+        length = min(n, max(64, 2 * BLOCK_ELEMENTS // columns)) if batch == 1 else n
+        runs, p = list(blocks(n, 1, length)), self.vectors(data[:1, :1]).shape[1]
+        # One large allocation gets huge pages, which fill and read faster than many small ones.
+        store = np.empty((len(runs), batch, p, length))
+        pieces = [room[..., : run.stop - run.start] for run, room in zip(runs, store, strict=True)]
+        for run, piece in zip(runs, pieces, strict=True):
+            piece[:] = self.vectors(data[:, run])
         mean = np.sum([piece.sum(axis=2) for piece in pieces], axis=0) / n
 
         def signed_mean(theta: Array) -> Array:
