@@ -18,7 +18,7 @@ from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Estimate, Mode, Status, 
 from .search import Summit, Survey
 
 # Wald intervals are withheld past these limits; docs/diagnose.md has the coverage behind them.
-_WALD_RATE = 0.975
+_WALD_RATE = 0.95
 _WALD_ROWS = 100
 _RIDGE_SHARE = 0.01
 _Z_95 = 1.959963984540054
