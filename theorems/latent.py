@@ -104,7 +104,7 @@ def _complete_covariates(model: ec.MissingCovariates, theta: Array, rows: Array)
 
 
 def cubature(setting: ec.Setting) -> tuple[Array, Array]:
-    """Rows and weights that integrate over the law of Y to about six digits, at a low SNR."""
+    """Rows and weights that integrate over the law of Y to about four digits, at a low SNR."""
     model, theta, p = setting.model, setting.theta_star, setting.p
     if isinstance(model, ec.MissingCovariates):
         # Given the pattern, every integrand is a polynomial of degree four at most.
@@ -123,7 +123,7 @@ def cubature(setting: ec.Setting) -> tuple[Array, Array]:
         return (theta[:2, None] + np.sqrt(theta[2:, None]) * z).reshape(-1, 1), weights.ravel()
     assert isinstance(model, ec.SymmetricMixture | ec.SymmetricRegression)
     # Every integrand is even in y, so the component with the sign +1 stands for both.
-    z = np.arange(-6, 6.1, 0.25 if isinstance(model, ec.SymmetricMixture) or p == 1 else 0.375)
+    z = np.arange(-6, 6.1, 0.25)
     if isinstance(model, ec.SymmetricMixture):
         points, weights = product_rule(z, np.exp(-(z**2) / 2), p)
         return theta + model.sigma * points, weights

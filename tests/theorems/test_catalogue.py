@@ -4,7 +4,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from emcheck.theorems import catalogue, orlicz
+from emcheck.theorems.families import regression
+from emcheck.theorems.latent import cubature
 from emcheck.theorems.symmetric_regression.covariance import covariance_deviation
+from emcheck.theorems.symmetric_regression.formulas import printed
 from scipy.stats import ks_2samp
 
 import emcheck as ec
@@ -68,3 +71,13 @@ def test_moment_norms_match_known_values():
     assert orlicz.of_quadratic_form(np.array([[0, 1], [0, 0]])) == pytest.approx(
         2 / np.pi, rel=0.05
     )
+
+
+@pytest.mark.parametrize("angle", np.linspace(0, np.pi, 9))
+def test_the_grid_is_well_within_the_claims_tolerance_at_its_hardest_corner(angle):
+    setting = regression(np.array([1.0, 0.0]), snr=1.3, sigma=1.0, omega=0.5)
+    offset = setting.radius * np.array([np.cos(angle), np.sin(angle)])
+    (rows, weights), truth = cubature(setting), setting.theta_star
+    gamma = printed(truth, 1.0, rows, truth + offset, truth).gamma
+    error = weights @ gamma - setting.population.gamma(offset[None, None])[0, 0]
+    assert np.abs(error).max() < 4e-4 * weights @ np.linalg.norm(gamma, axis=1)
