@@ -13,11 +13,12 @@ from ..errors import InputError
 from ..numerics.arrays import norm
 from .records import ROUNDING, OracleRates, PaperRate
 
-_REPORTED = suprema.Effort(160, [(40, 8), (12, 12), (3, 150)], tolerance=1e-13)
 _FOR_RADIUS = replace(suprema.ROUGH, schedule=[(4, 4), (1, 30)])
+_TO_CONFIRM = replace(suprema.CAREFUL, tolerance=1e-7)
 # How far the search for the largest radius goes, in multiples of ‖θ*‖ + r.
 _FURTHEST = 100
 _RADIUS_ACCURACY = 2e-4
+_MOST_ROUNDS = 20
 
 
 def finite(value: float) -> float | None:
@@ -26,12 +27,10 @@ def finite(value: float) -> float | None:
 
 def oracle_rates(setting: Setting) -> OracleRates:
     population = setting.population
-    effort = _REPORTED if population.exact else suprema.ROUGH
+    effort = suprema.CAREFUL if population.exact else suprema.ROUGH
     setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, effort)
     paper = paper_bounds(setting)
-    worst = suprema.worst_step(
-        population, setting.radius, suprema.POPULATION if population.exact else effort
-    )
+    worst = suprema.worst_step(population, setting.radius, suprema.population_effort(population))
     radius, limit = _largest_radius(setting)
     return OracleRates(
         gamma=oracle.gamma,
@@ -59,19 +58,39 @@ def _standard_errors(setting: Setting) -> dict[str, float] | None:
 
 
 def _largest_radius(setting: Setting) -> tuple[float, str]:
-    """The root of γ̄(r) = ν̄(r, R), with R = r where R matters. The difference rises with r."""
+    """The root of γ̄(r) = ν̄(r, R), with R = r where R matters.
 
+    Rough searches find it. On a rugged surface a careful search must agree, and if it does not,
+    its points lead the rough searches of another round.
+    """
+    effort, population = _FOR_RADIUS, setting.population
+    radius, limit = _root(setting, effort, setting.radius)
+    for _ in range(_MOST_ROUNDS):
+        if not (population.rugged and radius):
+            break
+        careful = Oracle.of(population, radius, radius, replace(_TO_CONFIRM, leads=effort.leads))
+        if _excess(careful) < _RADIUS_ACCURACY:
+            break
+        effort = effort.following(careful.gamma_bar, careful.nu_bar)
+        radius, limit = _root(setting, effort, radius)
+    return radius, limit
+
+
+def _excess(oracle: Oracle) -> float:
+    """(γ̄ − ν̄)/(γ̄ + |ν̄|), which rises with r."""
+    value = (oracle.gamma - oracle.nu) / (oracle.gamma + abs(oracle.nu)) + ROUNDING
+    return value if math.isfinite(value) else math.inf
+
+
+def _root(setting: Setting, effort: suprema.Effort, guess: float) -> tuple[float, str]:
     def excess(radius: float) -> float:
-        """(γ̄ − ν̄)/(γ̄ + |ν̄|), and infinity where the ball leaves the parameter space."""
         try:
             setting.model.check_ball(setting.theta_star, radius)
-            oracle = Oracle.of(setting.population, radius, radius, _FOR_RADIUS)
-        except InputError:
+            return _excess(Oracle.of(setting.population, radius, radius, effort))
+        except InputError:  # the ball leaves the parameter space
             return math.inf
-        value = (oracle.gamma - oracle.nu) / (oracle.gamma + abs(oracle.nu)) + ROUNDING
-        return value if math.isfinite(value) else math.inf
 
-    low, high = 1e-4 * setting.radius, setting.radius
+    low, high = 1e-4 * guess, guess
     at_low, at_high = math.nan, excess(high)
     while at_high < 0:
         if high > _FURTHEST * (norm(setting.theta_star) + setting.radius):

@@ -11,7 +11,7 @@ from ..models.surface import QuadraticSurface, Surface
 from ..numerics.arrays import Array, norm
 from .records import ErrorBound, SampleRates
 
-# Γₙ of a large sample is as smooth as the population's, and needs no exhaustive search.
+# Γₙ of a large sample is close to the population's, and needs no exhaustive search.
 _LARGE_SAMPLE = 300_000
 
 
@@ -25,6 +25,8 @@ def sample_rates(setting: Setting, data: Array) -> SampleRates:
     _require_unique_step(surface, len(data))
     small = data.size * max(1, setting.p // 10) < _LARGE_SAMPLE
     effort = suprema.EXHAUSTIVE if small and surface.exact else suprema.SAMPLE
+    if surface.rugged and not small:
+        effort = effort.following(setting.oracle.gamma_bar, setting.oracle.nu_bar)
     at, upper = suprema.gamma_bar(surface, radius, effort).at[0], None
     if enclosure := surface.gamma_ceiling(radius, at):
         upper, at = enclosure

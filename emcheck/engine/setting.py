@@ -107,7 +107,7 @@ class Setting:
 
     @cached_property
     def oracle(self) -> Oracle:
-        effort = suprema.POPULATION if self.population.exact else suprema.ROUGH
+        effort = suprema.population_effort(self.population)
         return Oracle.of(self.population, self.radius, self.outer_radius, effort)
 
     @property

@@ -4,13 +4,13 @@ A searched supremum is attained at the point that comes with it, so it is a lowe
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..models.surface import QuadraticSurface, Surface
-from ..numerics.arrays import Array, dot, norm, solve, unit
+from ..numerics.arrays import Array, dot, into_ball, norm, solve, unit
 from ..numerics.ball import Objective, Schedule, ascend, best_of, scan_points
 from ..numerics.derivatives import differentiate, for_neighbours
 
@@ -31,16 +31,31 @@ class Effort:
     scanned: int
     schedule: Schedule
     tolerance: float = 1e-12
+    #: How often to start again from the best point's `Surface.neighbours`, while that gains.
+    restarts: int = 0
+    #: Offsets ``(p,)`` to try as well, such as the extrema of a like problem.
+    leads: tuple[Array, ...] = ()
+
+    def following(self, *found: Extremum) -> "Effort":
+        return replace(self, leads=(*self.leads, *(each.at[0] for each in found)))
 
 
-#: Populations are smooth, with a few local maxima.
-POPULATION = Effort(32, [(6, 6), (2, 80)])
+#: For a population that is smooth, with a few local maxima.
+SMOOTH = Effort(32, [(6, 6), (2, 80)])
+#: For a population that is rugged, or whose value is reported.
+CAREFUL = Effort(160, [(40, 8), (12, 12), (3, 150)], tolerance=1e-13, restarts=6)
 #: For a first digit or two.
 ROUGH = Effort(16, [(3, 3), (1, 20)], tolerance=1e-6)
 #: Samples are multimodal. This is for many data sets at once.
 SAMPLE = Effort(96, [(24, 4), (10, 6), (3, 60)], tolerance=1e-10)
 #: One data set whose value is reported.
-EXHAUSTIVE = Effort(1024, [(96, 10), (24, 20), (4, 200)], tolerance=1e-14)
+EXHAUSTIVE = Effort(1024, [(96, 10), (24, 20), (4, 200)], tolerance=1e-14, restarts=6)
+
+
+def population_effort(population: Surface) -> Effort:
+    if not population.exact:
+        return ROUGH
+    return CAREFUL if population.rugged else SMOOTH
 
 
 def gamma_ratios(surface: Surface, offsets: Array) -> Array:
@@ -66,7 +81,7 @@ def gamma_bar(surface: Surface, radius: float, effort: Effort = SAMPLE) -> Extre
     return Extremum(value, at @ axes.T)
 
 
-def worst_step(surface: Surface, radius: float, effort: Effort = POPULATION) -> Extremum:
+def worst_step(surface: Surface, radius: float, effort: Effort) -> Extremum:
     """sup ‖M(θ) − θ*‖/‖θ − θ*‖ for the free population step M: what EM really does at worst."""
     surface, axes = surface.reduced()
 
@@ -140,7 +155,10 @@ def _least_eigenvalue(surface: QuadraticSurface, radius: float, effort: Effort) 
             change -= surface.mixed(offsets, np.zeros_like(least), least)
             return -eigenvalues[..., 0] / (2 * scale), (change / (2 * scale[..., None]))[:, :, None]
 
-        at = radius * _polish(surface, values, objective, candidates, scanned, effort, 0.0)[1][:, 0]
+        at = (
+            radius
+            * _search(surface, radius, values, objective, candidates, scanned, effort, 0.0)[1][:, 0]
+        )
     eigenvalues, vectors = np.linalg.eigh(surface.curvature(at[:, None])[:, 0])
     least = np.broadcast_to(eigenvalues[:, 0] / 2, surface.batch)
     return Extremum(least, at, np.broadcast_to(radius * vectors[..., 0], at.shape))
@@ -167,7 +185,9 @@ def _largest_ratio(
 
     candidates = _candidates(surface, radius, effort)[:, :, None]
     inner = min(0.01, surface.step / radius)
-    value, best = _polish(surface, values, objective, candidates, values(candidates), effort, inner)
+    value, best = _search(
+        surface, radius, values, objective, candidates, values(candidates), effort, inner
+    )
     # The supremum may be the limit at the centre, which the ascent keeps away from.
     reach = min(radius, surface.step)
     probes = surface.spread(reach * np.eye(best.shape[-1]))
@@ -186,15 +206,9 @@ def _candidates(surface: Surface, radius: float, effort: Effort) -> Array:
     steepest = np.linalg.svd(surface.gamma_jacobian)[2][:, :2]
     directions = np.concatenate([surface.spread(np.concatenate(lines)), steepest, steepest / 2], 1)
     scatter = surface.spread(scan_points(effort.scanned, p))
-    return np.concatenate(
-        [
-            scatter,
-            directions,
-            -directions,
-            surface.hints(radius, min(effort.scanned // 8, 60)) / radius,
-        ],
-        1,
-    )
+    hints = surface.hints(radius, min(effort.scanned // 8, 60)) / radius
+    leads = into_ball(np.reshape(effort.leads, (-1, p)) / radius, 1.0)
+    return np.concatenate([scatter, directions, -directions, hints, surface.spread(leads)], 1)
 
 
 def _polish(
@@ -216,6 +230,31 @@ def _polish(
     heights = values(finalists)
     winner = best_of(heights, 1)
     return heights[winner][:, 0], finalists[winner][:, 0]
+
+
+def _search(
+    surface: Surface,
+    radius: float,
+    values: Callable[[Array], Array],
+    objective: Objective,
+    candidates: Array,
+    scanned: Array,
+    effort: Effort,
+    inner: float,
+) -> tuple[Array, Array]:
+    """`_polish` in one ball, and again from the neighbours of each better point."""
+    value, best = _polish(surface, values, objective, candidates, scanned, effort, inner)
+    for _ in range(effort.restarts if surface.rugged else 0):
+        near = surface.neighbours(radius * best[:, 0], radius)[:, :, None] / radius
+        # The highest neighbours are those that barely moved, and they would only lead back.
+        moved = norm(near - best[:, None])[..., 0] > 0.05 * norm(best)
+        scanned = np.where(moved, values(near), -np.inf)
+        rival, at = _polish(surface, values, objective, near, scanned, effort, inner)
+        gained = rival - value > 1e-7 * np.abs(value)
+        value, best = np.maximum(value, rival), np.where((rival > value)[:, None, None], at, best)
+        if not gained.any():
+            break
+    return value, best
 
 
 def _quotient(numerator: Array, denominator: Array) -> Array:

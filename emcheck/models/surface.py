@@ -23,6 +23,8 @@ class Surface(ABC):
     precision = 1e-8
     #: Whether they come from closed forms, which stay accurate right up to θ*.
     exact = True
+    #: Whether the suprema have so many local maxima that a search needs `neighbours`.
+    rugged = False
 
     def __init__(self, theta_star: Array, batch: int, step: float) -> None:
         self.theta_star = theta_star
@@ -82,6 +84,10 @@ class Surface(ABC):
         """The derivative of Γ at θ*, of shape ``(batch, p, p)``: the missing information."""
         centre = np.zeros((self.batch, 1, len(self.theta_star)))
         return differentiate(self.raw_gamma, centre, self.step)[:, 0].swapaxes(-1, -2)
+
+    def neighbours(self, best: Array, radius: float) -> Array:
+        """Offsets in the ball from which rivals of the local maxima ``(batch, p)`` are reached."""
+        raise NotImplementedError(f"{type(self).__name__} is not rugged")
 
     def hints(self, radius: float, count: int) -> Array:
         """Offsets from which a search should also start. ``count`` says roughly how many."""

@@ -43,6 +43,11 @@ def unit(vectors: Array) -> Array:
     return vectors / np.where(lengths > 0, lengths, 1.0)
 
 
+def into_ball(vectors: Array, radius: float) -> Array:
+    """The vectors, with those that are longer than ``radius`` cut to that length."""
+    return vectors * (radius / np.maximum(norm(vectors), radius))[..., None]
+
+
 def solve(matrices: Array, vectors: Array) -> Array:
     """Solve linear systems over broadcast leading axes."""
     return np.asarray(np.linalg.solve(matrices, vectors[..., None])[..., 0], dtype=float)

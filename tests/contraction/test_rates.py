@@ -57,6 +57,7 @@ def test_the_mixture_needs_no_more_rows_than_dimensions():
         ("symmetric-mixture", [1, 0, 0], {}),
         ("symmetric-regression", [40, 0], {}),
         ("missing-covariates", [1, 2], {"missing": 0.2}),
+        ("missing-covariates", [2, 0, 0, 0, 0], {"missing": 0.1}),
         ("two-normals", [-3, 3, 1, 1], {}),
     ],
 )

@@ -131,3 +131,17 @@ def test_a_confined_step_beats_the_projection(seed):
         x @ slope - x @ curvature @ x / 2 <= best @ slope - best @ curvature @ best / 2 + 1e-14
         for x in rivals
     )
+
+
+@pytest.mark.parametrize(
+    ("theta", "radius", "missing", "summit"),
+    [
+        ([3.368, 1.347, 1.685], 4.048, 0.6, [-2.415, -0.915, -1.151]),
+        ([7.3, 7.9, 7.4], 12.8, 0.2, [-6.44, -7.013, -6.536]),
+        ([-4, -4, 4, -4, 0], 12, 0.1, [3.083, 3.083, -3.083, 3.083, -10.294]),
+    ],
+)
+def test_the_oracle_finds_a_narrow_summit_of_missing_covariates(theta, radius, missing, summit):
+    setting = ec.Setting(ec.MissingCovariates(missing=missing), theta, radius)
+    attained = suprema.gamma_ratios(setting.population, np.array([[summit]]))[0, 0]
+    assert setting.oracle.gamma == pytest.approx(attained, rel=1e-3)

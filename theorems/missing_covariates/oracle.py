@@ -43,7 +43,7 @@ def gamma_le(setting: ec.Setting) -> ec.Comparison:
     $$\bar\gamma \le \gamma(\omega, \eta) = \frac{(\omega\xi^2 + (3\omega + 2)\xi + 1)\epsilon
     + \xi\sqrt{\epsilon(1 - \epsilon)}}{\sigma^2}.$$
     """
-    gamma = suprema.gamma_bar(setting.population, setting.radius, suprema.POPULATION).value[0]
+    gamma = suprema.gamma_bar(setting.population, setting.radius, suprema.CAREFUL).value[0]
     return ec.at_most(gamma, bounds_of(setting).gamma)
 
 
@@ -63,7 +63,7 @@ def nu_ge(setting: ec.Setting) -> ec.Comparison:
     $$\bar\nu \ge \nu(\omega, \eta) = \frac{1 - 2\omega\xi\sqrt{\epsilon(1 - \epsilon)} - (1
     + \omega)\xi\epsilon}{2\sigma^2}.$$
     """
-    nu = suprema.nu_bar(setting.population, setting.radius, math.inf, suprema.POPULATION).value[0]
+    nu = suprema.nu_bar(setting.population, setting.radius, math.inf, suprema.CAREFUL).value[0]
     complete = 0.5 / sigma_of(setting) ** 2
     return ec.at_most(complete - nu, complete - bounds_of(setting).nu, atol=1e-14 * complete)
 

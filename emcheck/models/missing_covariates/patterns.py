@@ -5,6 +5,7 @@ Bernoulli variables with odds ε·e^(−tθⱼ²)/(1 − ε), so moments of sums
 """
 
 import math
+from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
@@ -39,8 +40,11 @@ class Patterns:
         #: P(τⱼ = 1) at each node, ``(..., nodes, p)``.
         self.chance = odds / totals
         self.variance = self.chance * (1 - self.chance)
-        self.skew = self.variance * (1 - 2 * self.chance)
         self.transform = np.exp(-self.nodes) * totals.prod(axis=-1)
+
+    @cached_property
+    def skew(self) -> Array:
+        return np.asarray(self.variance * (1 - 2 * self.chance))
 
     def sum(self, if_missing: Array, if_observed: Array) -> Sum:
         slope = if_missing - if_observed
@@ -64,7 +68,9 @@ class Patterns:
         """E[τⱼ·Π sums / S^power] for each j."""
         weights = self.weights(power)
         # τⱼ is one more factor, whose joint cumulants with the sums come from coordinate j alone.
-        cumulants = [self.chance, self.variance, self.skew]
+        cumulants = [self.chance, self.variance]
+        if len(sums) >= 2:
+            cumulants.append(self.skew)
         if len(sums) == 3:
             cumulants.append(self.variance * (1 - 6 * self.variance))
         total = np.zeros(self.chance[..., 0, :].shape)

@@ -1,16 +1,22 @@
 """Γₙ, Vₙ and ℰₙ for regression with missing covariates."""
 
 from functools import cached_property
+from itertools import product
 
 import numpy as np
 
-from ...numerics.arrays import Array, norm
+from ...numerics.arrays import Array, into_ball, norm, unit
 from ..surface import QuadraticSurface
 from .statistics import PatternStatistics
+
+# A search moves this many of the smallest coefficients, of the largest, and of those that err most.
+_MOVED = 6
 
 
 class MissingSurface(QuadraticSurface):
     """What the samples and the population share."""
+
+    rugged = True
 
     def __init__(self, theta_star: Array, sigma: float, batch: int) -> None:
         # Γ bends on the scale of the smallest S, which comes from the smallest coefficient.
@@ -26,6 +32,34 @@ class MissingSurface(QuadraticSurface):
         others = (1 - axes) * np.where(self.theta_star == 0, self.sigma, self.theta_star)
         rest = others * np.sqrt(radius**2 - moves**2) / np.maximum(norm(others), 1e-300)[:, None]
         return self.spread(np.concatenate([moves * axes - rest, moves * axes + rest]))
+
+    def neighbours(self, best: Array, radius: float) -> Array:
+        """Local maxima differ in which coefficients vanish, change sign or take the large error."""
+        truth, axes = self.theta_star, np.eye(len(self.theta_star), dtype=bool)
+        by_size, by_error = np.argsort(np.abs(truth)), np.argsort(np.abs(best).sum(axis=0))
+        own = axes[np.unique([by_size[:_MOVED], by_size[-_MOVED:], by_error[-_MOVED:]])]
+        signs, stay = np.where(truth < 0, -1.0, 1.0), best[:, None]
+
+        # One coefficient moves.
+        moves = [-best, -2 * truth - best]
+        for side in (1, -1):
+            moves += [side * self.sigma - truth, np.full_like(truth, 0.7 * side * radius)]
+        points = [np.where(own, move[..., None, :], stay) for move in moves]
+        points.append(unit(np.where(own, 0.0, stay)) * norm(stay)[..., None])
+
+        # It trades places with the one that errs most, or with the largest.
+        shares = np.clip(np.divide(best, truth, out=0 * best, where=truth != 0), -2, 2)
+        returns = [((signs * best) @ own.T)[..., None] * signs, (shares @ own.T)[..., None] * truth]
+        for size in (np.abs(best), np.abs(truth + best)):
+            lead = axes[size.argmax(axis=1)][:, None]
+            error = (lead * signs * stay).sum(axis=2, keepdims=True) * signs
+            for returned, side in product(returns, (1, -1)):
+                points.append(np.where(own, side * error, np.where(lead, returned, stay)))
+
+        # All of them change sign or size together.
+        points += [-2 * truth - stay, -stay, stay / 2, 2 * stay]
+        points.append(self.spread(-np.outer([0.7, 1.3, 1.8], truth)))
+        return into_ball(np.concatenate(points, axis=1), radius)
 
 
 class MissingSample(MissingSurface):

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ...numerics.arrays import Array, apply, logistic_tail, norm, solve, tiles, unit
+from ...numerics.arrays import Array, apply, into_ball, logistic_tail, norm, solve, tiles, unit
 from ..surface import QuadraticSurface
 from .enclosure import enclose
 
@@ -78,8 +78,7 @@ class SymmetricSample(QuadraticSurface):
                 normals = directions[:, chosen]
                 gram = normals @ normals.swapaxes(2, 3) + 1e-9 * np.eye(together)
                 found.append(apply(normals.swapaxes(2, 3), solve(gram, distances[:, chosen, 0])))
-        points = np.concatenate(found, axis=1)
-        return np.asarray(points * (radius / np.maximum(norm(points), radius))[..., None])
+        return into_ball(np.concatenate(found, axis=1), radius)
 
     def gamma_ceiling(self, radius: float, found: Array) -> tuple[float, Array]:
         return enclose(self, self.scaled[0] / 2, self.doubled_scores[0, 0] / 2, radius, found)
