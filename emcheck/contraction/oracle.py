@@ -84,11 +84,16 @@ def _excess(oracle: Oracle) -> float:
 
 def _root(setting: Setting, effort: suprema.Effort, guess: float) -> tuple[float, str]:
     def excess(radius: float) -> float:
+        nonlocal effort
         try:
             setting.model.check_ball(setting.theta_star, radius)
-            return _excess(Oracle.of(setting.population, radius, radius, effort))
+            oracle = Oracle.of(setting.population, radius, radius, effort)
         except InputError:  # the ball leaves the parameter space
             return math.inf
+        # A summit that is met at one radius and lost at the next would make the root jump about.
+        if setting.population.rugged and _excess(oracle) > 0:
+            effort = effort.following(oracle.gamma_bar)
+        return _excess(oracle)
 
     low, high = 1e-4 * guess, guess
     at_low, at_high = math.nan, excess(high)
