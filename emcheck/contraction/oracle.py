@@ -30,7 +30,7 @@ def oracle_rates(setting: Setting) -> OracleRates:
     effort = suprema.CAREFUL if population.exact else suprema.ROUGH
     setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, effort)
     paper = paper_bounds(setting)
-    worst = suprema.worst_step(population, setting.radius, suprema.population_effort(population))
+    worst = suprema.worst_step(population, setting.radius)
     radius, limit = _largest_radius(setting)
     return OracleRates(
         gamma=oracle.gamma,

@@ -81,8 +81,9 @@ def gamma_bar(surface: Surface, radius: float, effort: Effort = SAMPLE) -> Extre
     return Extremum(value, at @ axes.T)
 
 
-def worst_step(surface: Surface, radius: float, effort: Effort) -> Extremum:
+def worst_step(surface: Surface, radius: float) -> Extremum:
     """sup ‖M(θ) − θ*‖/‖θ − θ*‖ for the free population step M: what EM really does at worst."""
+    effort = population_effort(surface)
     surface, axes = surface.reduced()
 
     def size(offsets: Array) -> tuple[Array, Array]:

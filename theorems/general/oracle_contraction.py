@@ -140,5 +140,5 @@ def worst_step_eq_half_kappa(setting: ec.Setting) -> ec.Comparison:
     r"""In the symmetric models, $\sup_\theta \|M(\theta) - \theta^*\| / \|\theta - \theta^*\| =
     \bar\kappa/2$.
     """
-    worst = suprema.worst_step(setting.population, setting.radius, suprema.SMOOTH).value[0]
+    worst = suprema.worst_step(setting.population, setting.radius).value[0]
     return ec.close(worst, setting.oracle.kappa / 2, rtol=1e-7)
