@@ -38,12 +38,12 @@ if TYPE_CHECKING:
     from .engine.setting import Setting as Setting
     from .errors import EmcheckError as EmcheckError
     from .errors import InputError as InputError
-    from .judge.check import check as check
-    from .models.gaussian_mixture import GaussianMixture as GaussianMixture
-    from .models.incomplete_normal import IncompleteNormal as IncompleteNormal
+    from .families.gaussian_mixture.model import GaussianMixture as GaussianMixture
+    from .families.incomplete_normal.model import IncompleteNormal as IncompleteNormal
+    from .families.regression_mixture.model import RegressionMixture as RegressionMixture
+    from .judge.api import check as check
     from .models.missing_covariates import MissingCovariates as MissingCovariates
     from .models.protocol import Model as Model
-    from .models.regression_mixture import RegressionMixture as RegressionMixture
     from .models.symmetric import SymmetricMixture as SymmetricMixture
     from .models.symmetric import SymmetricRegression as SymmetricRegression
     from .models.two_normals import TwoNormals as TwoNormals
@@ -70,14 +70,14 @@ _EXPORTS = {
     "claims.premises": ["require"],
     "diagnosis.api": ["diagnose", "diagnose_data"],
     "diagnosis.result": ["Diagnosis"],
-    "models.gaussian_mixture": ["GaussianMixture"],
-    "models.incomplete_normal": ["IncompleteNormal"],
-    "models.regression_mixture": ["RegressionMixture"],
+    "families.gaussian_mixture.model": ["GaussianMixture"],
+    "families.incomplete_normal.model": ["IncompleteNormal"],
+    "families.regression_mixture.model": ["RegressionMixture"],
     "tables": ["read_table"],
     "engine.em": ["Trajectory", "run_em"],
     "engine.fixed_point": ["fixed_point"],
     "engine.setting": ["Setting"],
-    "judge.check": ["check"],
+    "judge.api": ["check"],
     "models.missing_covariates": ["MissingCovariates"],
     "models.symmetric": ["SymmetricMixture", "SymmetricRegression"],
     "models.two_normals": ["TwoNormals"],

@@ -14,7 +14,7 @@ import numpy as np
 from ..claims.comparisons import Comparison, all_of
 from ..claims.premises import require
 from ..diagnosis.limit import Limit
-from ..models.free import Parameters
+from ..families.free import Parameters
 from ..numerics.arrays import Array
 from .calling import call, is_refusal
 from .problems import Recipe, draw

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..models.free import FreeModel, Parameters, Units
-from ..models.gaussian_mixture import GaussianMixture
-from ..models.incomplete_normal import IncompleteNormal
-from ..models.regression_mixture import RegressionMixture
+from ..families.free import FreeModel, Parameters, Units
+from ..families.gaussian_mixture.model import GaussianMixture
+from ..families.incomplete_normal.model import IncompleteNormal
+from ..families.regression_mixture.model import RegressionMixture
 from ..numerics.arrays import Array, unit
 from .subject import Options, Subject, Variant
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..diagnosis.limit import Limit, examine
 from ..diagnosis.problem import Problem
-from ..models.free import FreeModel, Parameters, Sweep, Units
-from ..models.gaussian_mixture import GaussianMixture
+from ..families.free import FreeModel, Parameters, Sweep, Units
+from ..families.gaussian_mixture.model import GaussianMixture
 from ..numerics.arrays import Array, apply
 from . import textbook
 from .textbook import Objective

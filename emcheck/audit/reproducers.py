@@ -14,11 +14,11 @@ import numpy as np
 from ..claims.claim import Claim
 from ..diagnosis.problem import MODELS
 from ..errors import InputError
+from ..families.covariances import KINDS
 from ..files import ensure_writable, write_atomically
 from ..judge.job import jobs_of
 from ..judge.options import Options
 from ..judge.replay import replay
-from ..models.covariances import KINDS
 from ..numerics.arrays import Array
 from ..results import Result, Run, Verdict
 from ..results.text import format_sides

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from ..diagnosis.problem import MODELS
 from ..errors import InputError
-from ..models.covariances import KINDS
-from ..models.free import Parameters
-from ..models.gaussian_mixture import GaussianMixture
+from ..families.covariances import KINDS
+from ..families.free import Parameters
+from ..families.gaussian_mixture.model import GaussianMixture
 from ..numerics.arrays import Array
 from .textbook import Objective
 

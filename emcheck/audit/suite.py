@@ -13,7 +13,7 @@ from ..claims.axes import among
 from ..claims.claim import Claim, Family
 from ..claims.comparisons import Comparison
 from ..errors import InputError
-from ..models.incomplete_normal import IncompleteNormal
+from ..families.incomplete_normal.model import IncompleteNormal
 from ..results import Kind, Verdict
 from .bench import Bench, BreakdownError, examine
 from .catalogue import LAWS, Law

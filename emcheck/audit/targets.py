@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..models.covariances import KINDS
+from ..families.covariances import KINDS
 from .adapters.hmm import OneStateHMM
 from .adapters.mixture_class import MixtureClass
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..models.free import Parameters
+from ..families.free import Parameters
 from ..numerics.arrays import Array
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..models.incomplete_normal import IncompleteNormal
+from ..families.incomplete_normal.model import IncompleteNormal
 from ..numerics.arrays import Array
 from .findings import Findings
 from .fits import Fit, read_estimator, read_parameters

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..models.free import Parameters
-from ..models.gaussian_mixture import GaussianMixture
+from ..families.free import Parameters
+from ..families.gaussian_mixture.model import GaussianMixture
 from ..numerics.arrays import Array
 from .fits import Fit
 from .limit import Limit, slow_direction

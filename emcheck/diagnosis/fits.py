@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..models.covariances import KINDS, Covariances
-from ..models.free import Parameters, as_floats
+from ..families.covariances import KINDS, Covariances
+from ..families.free import Parameters, as_floats
 from .observations import Observations
 from .problem import MODELS, Specification
 

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..engine.fixed_point import Ending, FixedPoint
-from ..models.free import Information
-from ..models.gaussian_mixture import GaussianMixture
+from ..families.free import Information
+from ..families.gaussian_mixture.model import GaussianMixture
 from ..numerics.arrays import Array, blocks, norm
 from .problem import Problem
 from .result import Status

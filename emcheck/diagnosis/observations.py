@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..models.covariances import dependent_columns
-from ..models.free import Units, as_floats, listed
+from ..families.covariances import dependent_columns
+from ..families.free import Units, as_floats, listed
 from ..numerics.arrays import Array, Mask, norm
 from ..tables import Table, find_column
 

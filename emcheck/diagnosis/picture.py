@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..models.free import Units
-from ..models.gaussian_mixture import GaussianMixture
-from ..models.mixture import Mixture
-from ..models.regression_mixture import RegressionMixture
+from ..families.free import Units
+from ..families.gaussian_mixture.model import GaussianMixture
+from ..families.mixture import Mixture
+from ..families.regression_mixture.model import RegressionMixture
 from ..numerics.arrays import Array
 from .problem import Problem
 from .result import Picture

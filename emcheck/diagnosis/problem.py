@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from ..engine.fixed_point import FixedPoint, fixed_point
 from ..errors import InputError
-from ..models.free import FreeModel, Parameters, Sweep, Units, listed
-from ..models.gaussian_mixture import GaussianMixture
-from ..models.incomplete_normal import IncompleteNormal
-from ..models.regression_mixture import RegressionMixture
+from ..families.free import FreeModel, Parameters, Sweep, Units, listed
+from ..families.gaussian_mixture.model import GaussianMixture
+from ..families.incomplete_normal.model import IncompleteNormal
+from ..families.regression_mixture.model import RegressionMixture
 from ..numerics.arrays import Array
 from .observations import Observations
 

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import InputError
-from ..models.free import FreeModel, Sweep
+from ..families.free import FreeModel, Sweep
 from ..models.protocol import Model, shaped
 from ..numerics.arrays import Array, norm
 from .jacobian import em_jacobian, spectral_radius

@@ -1,159 +1,190 @@
-"""The one path from a claim to its result."""
+"""One check in progress: it hands out work, keeps to the budget, and gathers the evidence."""
 
-import linecache
-from concurrent.futures import Executor
-from pathlib import Path
+import math
+import random
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-from ..claims.claim import Claim, Family
-from ..errors import InputError, WorkerLostError
-from ..results import Fault, Kind, Result, Verdict, Witness
-from . import constants, coverage, pointwise
-from .inquiry import ClaimRaisedError, Inquiry, OutOfBudgetError
-from .job import Job
-from .options import DEFAULT_SEED, Options
-from .rays import ray_axes
-from .runners import runner_for
-from .tally import Raised
-from .trial import Trial, capture
+from ..claims.space import Case
+from ..results import Kind, Premise, Witness
+from .evaluator import Evaluator, Request
+from .options import PROFILES, Effort, Options
+from .rules import Share, badness, meets_premises, search_request
+from .runners import Runner, Task
+from .streams import batch_sizes
+from .tally import Raised, Tally, combine
 
-_PROCEDURES = {
-    Kind.ALWAYS: pointwise.decide,
-    Kind.SOMETIMES: pointwise.decide,
-    Kind.WITH_PROBABILITY: coverage.decide,
-    Kind.UP_TO_CONSTANT: constants.decide,
-}
-_JUDGE = Path(__file__).parent
+_CASES = {Kind.ALWAYS: 200, Kind.SOMETIMES: 200, Kind.WITH_PROBABILITY: 100}
+# The rest of a budget is kept for confirming the worst case that the search reached.
+_SEARCH_SHARE = 0.8
+_POINTS_KEPT = 200
 
 
-def check(
-    claim: Claim,
-    *,
-    model: str | Family | None = None,
-    seed: int = DEFAULT_SEED,
-    profile: str = "default",
-    max_seconds: float | None = None,
-    max_replicates: int | None = None,
-    executor: Executor | None = None,
-) -> Result:
-    """Judge one claim. One seed gives one result, whatever the executor.
+class OutOfBudgetError(Exception):
+    """The time or the replicates ran out."""
 
-    Parameters
-    ----------
-    model
-        The name of one of the claim's models, if it has several, or any other family.
-    profile
-        "default", or "thorough" for five times the search.
-    max_seconds, max_replicates
-        A budget. If it runs out, the verdict is ``inconclusive``, with what was learnt.
-    executor
-        Any `concurrent.futures.Executor`. By default the work runs in this process.
-    """
-    if not isinstance(claim, Claim):
-        raise InputError(
-            f"{claim!r} is not a claim; decorate it with @ec.always(...) or another kind of claim"
+
+@dataclass
+class ClaimRaisedError(Exception):
+    raised: Raised
+    case: Case
+    request: Request | None = None
+
+
+@dataclass(frozen=True)
+class Observation:
+    case: Case
+    tally: Tally
+
+
+class Check:
+    def __init__(self, evaluator: Evaluator, runner: Runner, options: Options) -> None:
+        self.evaluator, self.runner = evaluator, runner
+        cases = evaluator.job.claim.cases or _CASES.get(evaluator.kind, 100)
+        self.effort = Effort(cases * PROFILES[options.profile])
+        self.started, self.seconds = time.time(), options.max_seconds
+        self.allowance = options.max_replicates or math.inf
+        self.replicates = 0
+        self.searched: list[Observation] = []
+        #: Whether the budget cut the search short, after which nothing can be supported.
+        self.search_cut_short = False
+        #: Fields of the result, added as they are learnt.
+        self.evidence: dict[str, Any] = {}
+
+    def _deadline(self, share: float = 1.0) -> float | None:
+        return None if self.seconds is None else self.started + share * self.seconds
+
+    def search(self) -> list[Observation]:
+        """Search with Hypothesis and at the corners. Gives the admitted cases, the worst first."""
+        from .search import Chain, run_chain  # A replay gets by without Hypothesis.
+
+        evaluator, effort = self.evaluator, self.effort
+        deadline = self._deadline(_SEARCH_SHARE)
+        per_case = _SEARCH_SHARE * self.allowance / (effort.cases + effort.corners)
+        length = -(-effort.cases // effort.chains)
+        tasks: list[Task] = [
+            (run_chain, (index, length, Share(deadline, per_case * length)))
+            for index in range(effort.chains)
+        ]
+        # Corners need a value for each strategy, which only a chain can give.
+        requests = [] if evaluator.space.has_strategies else self._corners({}, deadline, per_case)
+        found = self.runner.run(tasks + [(Evaluator.measure, (request,)) for request in requests])
+        chains: list[Chain] = found[: len(tasks)]
+        tried = [chain.stop for chain in chains if chain.stop]
+        tried += [entry for chain in chains for entry in chain.tried]
+        tallies = found[len(tasks) :]
+        if evaluator.space.has_strategies and not any(chain.stop for chain in chains):
+            filler = max(tried, key=lambda entry: badness(evaluator, *entry))[0]
+            requests = self._corners(filler, deadline, per_case)
+            tallies = self.runner.run([(Evaluator.measure, (request,)) for request in requests])
+        tried += [(request.case, tally) for request, tally in zip(requests, tallies, strict=True)]
+        self.search_cut_short |= any(tally.cut_short for _, tally in tried)
+        self._record_search(tried)
+        admitted = [seen for seen in self.searched if meets_premises(evaluator, seen.tally)]
+        return sorted(admitted, key=lambda seen: -badness(evaluator, seen.case, seen.tally))
+
+    def _corners(self, filler: Case, deadline: float | None, per_case: float) -> list[Request]:
+        evaluator, count = self.evaluator, self.effort.corners
+        requests, spent = [], 0
+        for case in evaluator.space.corners(count, random.Random(evaluator.key("corners")), filler):
+            request = search_request(evaluator, case, deadline)
+            if (spent := spent + request.replicates) > per_case * count:
+                self.search_cut_short = True
+                break
+            requests.append(request)
+        return requests
+
+    def _record_search(self, tried: list[tuple[Case, Tally]]) -> None:
+        distinct: dict[int, Observation] = {}
+        for case, tally in tried:
+            if tally.replicates and not tally.raised:
+                key = self.evaluator.key(self.evaluator.space.to_json(case))
+                distinct.setdefault(key, Observation(case, tally))
+        self.searched = list(distinct.values())
+        tallies = [seen.tally for seen in self.searched]
+        total = combine([Tally(), *tallies])
+        self.replicates += total.replicates
+        sides = [tally.worst for tally in tallies if tally.worst]
+        self.evidence.update(
+            cases=len(tallies),
+            admitted=sum(meets_premises(self.evaluator, tally) for tally in tallies),
+            searched_replicates=total.replicates,
+            premises=tuple(
+                Premise(name, sum(_excludes(tally, name) for tally in tallies), count)
+                for name, count in total.excluded.items()
+            ),
+            points=tuple((s.left, s.right) for s in sides[:: -(-len(sides) // _POINTS_KEPT) or 1]),
+            simulation_error=total.simulation_error,
         )
-    options = Options(seed, profile, max_seconds, max_replicates)
-    return judge(Job(claim, _family(claim, model)), options, executor)
+        if total.tightness > 0 and self.evaluator.kind in (Kind.ALWAYS, Kind.WITH_PROBABILITY):
+            self.evidence["tightness"] = total.tightness
+        if sides:
+            closest = max(self.searched, key=lambda seen: seen.tally.margin)
+            self.evidence["closest"] = self.witness(closest.case, closest.tally, "search")
+        for case, tally in tried:
+            if tally.raised:
+                request = search_request(self.evaluator, case, None) if case else None
+                raise ClaimRaisedError(tally.raised, case, request)
 
-
-def _family(claim: Claim, model: str | Family | None) -> Family | None:
-    if isinstance(model, Family) or (model is None and not claim.models):
-        return model
-    matches = [family for family in claim.models if model in (None, family.name)]
-    if len(matches) != 1:
-        names = ", ".join(family.name for family in claim.models) or "no model"
-        raise InputError(f"{claim.id} runs on {names}; choose one with model=")
-    return matches[0]
-
-
-def judge(job: Job, options: Options, executor: Executor | None = None) -> Result:
-    evidence: dict[str, Any] = {}
-    inquiry = None
-    try:
-        trial = Trial(job, options.seed)
-        inquiry = Inquiry(trial, runner_for(trial, executor), options)
-        evidence = inquiry.evidence
-        evidence["ranges"] = trial.space.describe()
-        verdict, summary = _decide(inquiry)
-    except WorkerLostError:
-        raise
-    except Exception as error:
-        raised = error.raised if isinstance(error, ClaimRaisedError) else capture(error)
-        evidence["fault"] = fault = describe_fault(raised, job)
-        if isinstance(error, ClaimRaisedError) and (request := error.request):
-            parameters = trial.space.to_json(error.case)
-            evidence["witness"] = Witness(
-                parameters, stage=request.stage, replicates=request.replicates
-            )
-        verdict, summary = Verdict.ERROR, f"{fault.location}: {fault.message}"
-    if error_share := evidence.get("simulation_error"):
-        summary += (
-            f" The population is simulated; up to {error_share:.2g} of a side was allowed for that."
+    def measure(self, requests: Sequence[Request]) -> list[Tally]:
+        """Spread the requests' batches over the workers."""
+        wanted = sum(request.replicates for request in requests)
+        if self.replicates + wanted > self.allowance:
+            raise OutOfBudgetError
+        requests = [replace(request, deadline=self._deadline()) for request in requests]
+        batches: list[list[Tally]] = [[] for _ in requests]
+        if "calibrate" in self.evaluator.asks:
+            # The first batch calibrates, and the others reuse what it found.
+            batches = [[t] for t in self.runner.run([(Evaluator.batch, (r, 0)) for r in requests])]
+            requests = [
+                replace(request, calibrated=first.calibrated)
+                for request, (first,) in zip(requests, batches, strict=True)
+            ]
+        places = [
+            (place, index)
+            for place, request in enumerate(requests)
+            if not any(tally.raised for tally in batches[place])
+            for index in range(len(batches[place]), len(batch_sizes(request.replicates)))
+        ]
+        found = self.runner.run(
+            [(Evaluator.batch, (requests[place], index)) for place, index in places]
         )
-    claim = job.claim
-    return Result(
-        witness=evidence.pop("witness", None),
-        **evidence,
-        id=claim.id,
-        model=job.model,
-        verdict=verdict,
-        expected=claim.expected(job.model),
-        kind=claim.kind,
-        summary=summary,
-        statement=claim.statement,
-        title=claim.title,
-        source=claim.source,
-        uses=claim.uses,
-        corrected_by=claim.corrected_by,
-        impact=claim.impact,
-        consequence=claim.consequence,
-        note=claim.note,
-        replicates=inquiry.replicates if inquiry else 0,
-    )
+        for (place, _), tally in zip(places, found, strict=True):
+            batches[place].append(tally)
+        tallies = [combine(group) for group in batches]
+        self.replicates += sum(tally.replicates for tally in tallies)
+        for request, tally in zip(requests, tallies, strict=True):
+            if tally.raised:
+                raise ClaimRaisedError(tally.raised, request.case, request)
+            if tally.cut_short:
+                raise OutOfBudgetError
+            if tally.simulation_error:
+                known = self.evidence.get("simulation_error") or 0.0
+                self.evidence["simulation_error"] = max(known, tally.simulation_error)
+        return tallies
 
+    def measure_one(self, request: Request) -> Tally:
+        return self.measure([request])[0]
 
-def _decide(inquiry: Inquiry) -> tuple[Verdict, str]:
-    trial, evidence = inquiry.trial, inquiry.evidence
-    if trial.kind == Kind.UP_TO_CONSTANT and not trial.space.has_strategies:
-        # An axis too short for a ray is refused before any work.
-        ray_axes(inquiry, trial.space.first_corner())
-    try:
-        verdict, summary = _PROCEDURES[trial.kind](inquiry, inquiry.search())
-    except OutOfBudgetError:
-        verdict, summary = None, ""
-    if "witness" in evidence and verdict is not None:
-        return verdict, summary
-    if verdict is None or inquiry.search_cut_short:
-        sought = "example" if trial.kind == Kind.SOMETIMES else "counterexample"
-        return Verdict.INCONCLUSIVE, (
-            f"The budget ran out before any {sought} was confirmed. "
-            f"Cases: {evidence['cases']}. Replicates: {inquiry.replicates:,}."
+    def witness(self, case: Case, tally: Tally, stage: str) -> Witness:
+        parameters, sides = self.evaluator.space.to_json(case), tally.worst
+        if sides is None:
+            return Witness(parameters, stage=stage, replicates=tally.replicates)
+        holds = (sides.margin > 0) == (self.evaluator.kind == Kind.SOMETIMES)
+        return Witness(
+            parameters,
+            sides.left,
+            sides.right,
+            sides.relation,
+            sides.part,
+            stage,
+            tally.replicates,
+            holds,
         )
-    if 10 * evidence["admitted"] < evidence["cases"] and verdict != Verdict.DOUBTFUL:
-        strictest = max(evidence["premises"], key=lambda premise: premise.excluded_replicates)
-        return Verdict.VACUOUS, (
-            f"The premises held in {evidence['admitted']} of {evidence['cases']} cases; "
-            f"“{strictest.name}” excluded the most."
-        )
-    return verdict, summary
 
 
-def describe_fault(raised: Raised, job: Job) -> Fault:
-    """Point at the deepest line in the claim's own file, or else at its definition."""
-    code = job.claim.function.__code__
-    homes = {code.co_filename}
-    if job.family and (build := getattr(job.family.build, "__code__", None)):
-        homes.add(build.co_filename)
-    frames = [
-        frame for frame in raised.frames if Path(frame[0]).parent.parts[-2:] != _JUDGE.parts[-2:]
-    ]
-    own = [frame for frame in frames if frame[0] in homes]
-    definition = (code.co_filename, code.co_firstlineno, code.co_name)
-    file, line, _ = own[-1] if own else definition
-    # File names alone, so that a result does not depend on where it was computed.
-    lines = [
-        f"{Path(path).name}:{number} in {name}\n  {linecache.getline(path, number).strip()}".strip()
-        for path, number, name in (frames[frames.index(own[0]) :] if own else [definition])[-12:]
-    ]
-    return Fault(raised.message, f"{Path(file).name}:{line}", "\n".join(lines))
+def _excludes(tally: Tally, premise: str) -> bool:
+    """Whether the premise is the main reason that nothing of this case was admitted."""
+    return not tally.admitted and max(tally.excluded, key=tally.excluded.__getitem__) == premise

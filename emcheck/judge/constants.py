@@ -7,38 +7,38 @@ import numpy as np
 from ..claims.space import Case
 from ..results import Constant, Ray, Verdict
 from . import coverage
-from .inquiry import Inquiry, Observation
+from .check import Check, Observation
+from .evaluator import CAP
 from .rays import Estimate, estimate, ray_axes, request_at, walk
 from .rules import badness, delta_of, meets_premises, search_request
 from .shrink import shrink
-from .trial import CAP
 
 
-def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
+def decide(check: Check, ranked: list[Observation]) -> tuple[Verdict, str]:
     if not ranked:
         return Verdict.VACUOUS, "The premises held in no case."
     base = ranked[0].case
     walked: list[tuple[Ray, list[Estimate]]] = []
-    for axis in ray_axes(inquiry, base):
-        walked += walk(inquiry, ranked, axis)
-        inquiry.evidence["rays"] = tuple(ray for ray, _ in walked)
+    for axis in ray_axes(check, base):
+        walked += walk(check, ranked, axis)
+        check.evidence["rays"] = tuple(ray for ray, _ in walked)
     rays = [ray for ray, _ in walked]
 
     growing = [(ray, points[-1]) for ray, points in walked if ray.trend == "grows"]
     if growing:
-        return _judge_growth(inquiry, growing)
+        return _judge_growth(check, growing)
 
     # Picking the largest of noisy estimates biases it, so the constant is measured afresh.
     estimates = [point for _, points in walked for point in points]
     worst = max(estimates, key=lambda point: point.value).case if estimates else base
-    found = _record_constant(inquiry, worst)
+    found = _record_constant(check, worst)
     if np.isinf(found.low):
-        return _refute(inquiry, worst, "the shape is zero where the statistic is not")
+        return _refute(check, worst, "the shape is zero where the statistic is not")
     if blocked := [ray.axis for ray in rays if ray.trend == "blocked"]:
         return Verdict.INCONCLUSIVE, (
             f"The premises leave under four points along {blocked[0]}, too few to see a trend."
         )
-    axes = inquiry.trial.space.axes_at(worst)
+    axes = check.evaluator.space.axes_at(worst)
     followed = {"delta", *(ray.axis for ray in rays)}
     unfollowed = [
         name for name, axis in axes.items() if name not in followed and len(axis.corners()) != 1
@@ -49,7 +49,7 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
             f"{', '.join(unfollowed) or 'any axis'}. Only ec.integers and ec.reals(log=True) have "
             "rays."
         )
-    _record_fresh_coverage(inquiry, found)
+    _record_fresh_coverage(check, found)
     summary = f"The constant {found.value:.3g} serves at the worst case found"
     summary += f" (interval {found.low:.3g} to {found.high:.3g})" * (found.low < found.high)
     summary += ", and it grows along no ray."
@@ -59,54 +59,56 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
     return Verdict.SUPPORTED, summary
 
 
-def _record_constant(inquiry: Inquiry, case: Case) -> Estimate:
-    found = estimate(inquiry, case, inquiry.measure_one(request_at(inquiry, case, "constant")))
-    parameters = inquiry.trial.space.to_json(case)
-    inquiry.evidence["constant"] = Constant(parameters, found.value, found.low, found.high)
+def _record_constant(check: Check, case: Case) -> Estimate:
+    found = estimate(check, case, check.measure_one(request_at(check, case, "constant")))
+    parameters = check.evaluator.space.to_json(case)
+    check.evidence["constant"] = Constant(parameters, found.value, found.low, found.high)
     return found
 
 
-def _record_fresh_coverage(inquiry: Inquiry, found: Estimate) -> None:
+def _record_fresh_coverage(check: Check, found: Estimate) -> None:
     """How often the upper end of the constant's interval serves on new data."""
-    if (delta := delta_of(inquiry.trial, found.case)) is not None:
-        tally = inquiry.measure_one(request_at(inquiry, found.case, "constant-coverage"))
+    if (delta := delta_of(check.evaluator, found.case)) is not None:
+        tally = check.measure_one(request_at(check, found.case, "constant-coverage"))
         tally = replace(tally, hits=int(np.count_nonzero(tally.ratios[:, 0] > found.high)))
-        inquiry.evidence["coverage"] = coverage.coverage_of(inquiry, found.case, tally, delta)
+        check.evidence["coverage"] = coverage.coverage_of(check, found.case, tally, delta)
 
 
-def _judge_growth(inquiry: Inquiry, growing: list[tuple[Ray, Estimate]]) -> tuple[Verdict, str]:
-    trial = inquiry.trial
+def _judge_growth(check: Check, growing: list[tuple[Ray, Estimate]]) -> tuple[Verdict, str]:
+    evaluator = check.evaluator
     growth = "it grows like " + " and ".join(
         f"{ray.axis}^{ray.slope:.2g}" if ray.slope is not None else f"1/0 along {ray.axis}"
         for ray, _ in growing
     )
     furthest = max((end for _, end in growing), key=lambda end: end.value)
-    joint = trial.space.moved(furthest.case, {ray.axis: end.case[ray.axis] for ray, end in growing})
-    tally = inquiry.measure_one(replace(search_request(trial, joint, None), stage="joint"))
-    further = meets_premises(trial, tally) and badness(trial, joint, tally) > furthest.value
-    return _refute(inquiry, joint if further else furthest.case, growth)
+    joint = evaluator.space.moved(
+        furthest.case, {ray.axis: end.case[ray.axis] for ray, end in growing}
+    )
+    tally = check.measure_one(replace(search_request(evaluator, joint, None), stage="joint"))
+    further = meets_premises(evaluator, tally) and badness(evaluator, joint, tally) > furthest.value
+    return _refute(check, joint if further else furthest.case, growth)
 
 
-def _refute(inquiry: Inquiry, case: Case, reason: str) -> tuple[Verdict, str]:
+def _refute(check: Check, case: Case, reason: str) -> tuple[Verdict, str]:
     """Refuted if even the cap fails at ``case``, and otherwise doubtful."""
-    trial = inquiry.trial
-    found = _record_constant(inquiry, case)
+    evaluator = check.evaluator
+    found = _record_constant(check, case)
     refuted = False
-    if found.high > CAP and delta_of(trial, case) is not None:
-        confirmed = coverage.confirm(inquiry, case, "confirm")
+    if found.high > CAP and delta_of(evaluator, case) is not None:
+        confirmed = coverage.confirm(check, case, "confirm")
         if refuted := confirmed is not None and confirmed.verdict == Verdict.REFUTED:
             assert confirmed is not None
-            coverage.settle(inquiry, case, confirmed)
+            coverage.settle(check, case, confirmed)
     elif found.high > CAP:
 
         def exceeds_cap(candidate: Case) -> bool:
-            tally = inquiry.measure_one(request_at(inquiry, candidate, "constant"))
+            tally = check.measure_one(request_at(check, candidate, "constant"))
             if tally.hits:
-                inquiry.evidence["witness"] = inquiry.witness(candidate, tally, "constant")
+                check.evidence["witness"] = check.witness(candidate, tally, "constant")
             return tally.hits > 0
 
         if refuted := exceeds_cap(case):
-            shrink(inquiry, case, exceeds_cap, tries=2 * inquiry.effort.cases)
+            shrink(check, case, exceeds_cap, tries=2 * check.effort.cases)
     if refuted:
         return Verdict.REFUTED, f"No constant up to {CAP:g} works, and {reason}."
     return Verdict.DOUBTFUL, (

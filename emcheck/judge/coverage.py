@@ -13,11 +13,11 @@ from ..claims.space import Case
 from ..errors import ClaimError
 from ..results import Coverage, Verdict, Witness
 from .calibration import CALIBRATION_ERROR, Precision
-from .inquiry import Inquiry, Observation, OutOfBudgetError
+from .check import Check, Observation, OutOfBudgetError
+from .evaluator import INDEPENDENCE, Request
 from .rules import badness, delta_of, meets_premises, replicates_for
 from .shrink import shrink
 from .tally import Tally, combine
-from .trial import INDEPENDENCE, Request
 
 _LOOKS = 9
 #: The chance that one confirmation refutes a true claim.
@@ -38,7 +38,7 @@ class Confirmation:
     simulated: bool
 
 
-def coverage_of(inquiry: Inquiry, case: Case, tally: Tally, delta: float) -> Coverage:
+def coverage_of(check: Check, case: Case, tally: Tally, delta: float) -> Coverage:
     from statsmodels.stats.proportion import proportion_confint
 
     failures, trials = tally.hits, tally.replicates
@@ -46,7 +46,7 @@ def coverage_of(inquiry: Inquiry, case: Case, tally: Tally, delta: float) -> Cov
     fewest, _ = proportion_confint(failures, trials, 2 * FALSE_REFUTATION / _LOOKS, method="beta")
     _, most = proportion_confint(failures, trials, 2 * _FALSE_SUPPORT / _LOOKS, method="beta")
     return Coverage(
-        parameters=inquiry.trial.space.to_json(case),
+        parameters=check.evaluator.space.to_json(case),
         successes=trials - failures,
         trials=trials,
         target=1 - delta,
@@ -57,42 +57,42 @@ def coverage_of(inquiry: Inquiry, case: Case, tally: Tally, delta: float) -> Cov
     )
 
 
-def confirm(inquiry: Inquiry, case: Case, stage: str) -> Confirmation | None:
+def confirm(check: Check, case: Case, stage: str) -> Confirmation | None:
     """Test coverage at one case. None if its premises fail."""
-    found = _test(inquiry, case, stage, gauge=False)
+    found = _test(check, case, stage, gauge=False)
     if found and found.verdict == Verdict.REFUTED and found.simulated:
         # The refutation stands only if it outlasts the error of the simulated population.
-        forgiven = _test(inquiry, case, stage, gauge=True)
+        forgiven = _test(check, case, stage, gauge=True)
         if forgiven and forgiven.verdict == Verdict.REFUTED:
             return forgiven
-        inquiry.evidence["coverage"] = found.coverage
+        check.evidence["coverage"] = found.coverage
         return replace(found, verdict=Verdict.INCONCLUSIVE)
     return found
 
 
-def _require_fresh_draws(inquiry: Inquiry, case: Case) -> None:
+def _require_fresh_draws(check: Check, case: Case) -> None:
     """A claim with a generator of its own would have one batch counted as many."""
-    if "size" in inquiry.trial.asks:
+    if "size" in check.evaluator.asks:
         requests = [Request(case, f"{INDEPENDENCE}-{k}", 24, INDEPENDENCE) for k in range(2)]
-        first, second = inquiry.measure(requests)
+        first, second = check.measure(requests)
         if first.pattern and first.pattern == second.pattern:
             raise ClaimError("every batch of the claim is the same; draw its data from `rng`")
 
 
-def _test(inquiry: Inquiry, case: Case, stage: str, gauge: bool) -> Confirmation | None:
+def _test(check: Check, case: Case, stage: str, gauge: bool) -> Confirmation | None:
     """Double the replicates until the verdict is clear."""
-    delta = delta_of(inquiry.trial, case)
+    delta = delta_of(check.evaluator, case)
     assert delta is not None
     precision = Precision(_CALIBRATIONS[stage.removesuffix("-shrunk")], guaranteed=True)
     total, verdict = Tally(), Verdict.INCONCLUSIVE
     for look in range(_LOOKS):
-        more = max(total.replicates, replicates_for(inquiry.trial, case, 12))
+        more = max(total.replicates, replicates_for(check.evaluator, case, 12))
         request = Request(case, f"{stage}-{look}", more, stage, precision, total.calibrated, gauge)
-        total = combine([total, inquiry.measure_one(request)])
-        if not meets_premises(inquiry.trial, total):
+        total = combine([total, check.measure_one(request)])
+        if not meets_premises(check.evaluator, total):
             return None
-        inquiry.evidence["coverage"] = coverage = coverage_of(inquiry, case, total, delta)
-        inquiry.evidence["false_alarm"] = FALSE_REFUTATION + CALIBRATION_ERROR * len(
+        check.evidence["coverage"] = coverage = coverage_of(check, case, total, delta)
+        check.evidence["false_alarm"] = FALSE_REFUTATION + CALIBRATION_ERROR * len(
             coverage.calibrated
         )
         if 1 - coverage.high > delta:
@@ -103,71 +103,71 @@ def _test(inquiry: Inquiry, case: Case, stage: str, gauge: bool) -> Confirmation
             continue
         break
     simulated = total.simulation_error is not None
-    return Confirmation(verdict, coverage, inquiry.witness(case, total, stage), simulated)
+    return Confirmation(verdict, coverage, check.witness(case, total, stage), simulated)
 
 
-def settle(inquiry: Inquiry, case: Case, first: Confirmation) -> Confirmation:
+def settle(check: Check, case: Case, first: Confirmation) -> Confirmation:
     """Shrink a refuted case while it stays clearly refuted, and record the witness."""
-    trial = inquiry.trial
+    evaluator = check.evaluator
     excess = (1 - first.coverage.rate) / (1 - first.coverage.target)
     threshold, per_delta = min(max((1 + excess) / 2, 1.35), 2.5), 24 if excess > 3 else 96
 
     def still_fails(candidate: Case) -> bool:
-        replicates = replicates_for(trial, candidate, per_delta)
+        replicates = replicates_for(evaluator, candidate, per_delta)
         request = Request(candidate, "shrink", replicates, precision=Precision(per_delta))
-        failures = inquiry.measure_one(request).hits
+        failures = check.measure_one(request).hits
         return failures >= threshold * per_delta
 
     best = first
-    smaller = shrink(inquiry, case, still_fails, tries=max(10, inquiry.effort.cases // 2))
+    smaller = shrink(check, case, still_fails, tries=max(10, check.effort.cases // 2))
     if smaller is not case:
         try:
-            second = confirm(inquiry, smaller, first.witness.stage + "-shrunk")
+            second = confirm(check, smaller, first.witness.stage + "-shrunk")
         except OutOfBudgetError:
             second = None
         best = second if second and second.verdict == Verdict.REFUTED else first
-    inquiry.evidence.update(coverage=best.coverage, witness=best.witness)
+    check.evidence.update(coverage=best.coverage, witness=best.witness)
     return best
 
 
-def _race(inquiry: Inquiry, ranked: list[Observation]) -> list[Observation]:
+def _race(check: Check, ranked: list[Observation]) -> list[Observation]:
     """Halve the field of the worst cases, doubling their replicates, until one leads."""
-    trial, field = inquiry.trial, inquiry.effort.finalists
+    evaluator, field = check.evaluator, check.effort.finalists
     ranked, per_delta = list(ranked), 24
     while field >= 2 and len(ranked) >= 2:
         # Where nothing has failed, more replicates would only compare zeros.
         if not any(seen.tally.hits for seen in ranked[:field]) and per_delta > 24:
             break
         requests = [
-            Request(seen.case, f"race-{field}", replicates_for(trial, seen.case, per_delta))
+            Request(seen.case, f"race-{field}", replicates_for(evaluator, seen.case, per_delta))
             for seen in ranked[:field]
         ]
         requests = [replace(request, precision=Precision(per_delta)) for request in requests]
         try:
-            tallies = inquiry.measure(requests)
+            tallies = check.measure(requests)
         except OutOfBudgetError:
             break
         raced = [
             Observation(seen.case, combine([seen.tally, tally]))
             for seen, tally in zip(ranked, tallies, strict=False)
         ]
-        ranked[:field] = sorted(raced, key=lambda seen: -badness(trial, seen.case, seen.tally))
+        ranked[:field] = sorted(raced, key=lambda seen: -badness(evaluator, seen.case, seen.tally))
         field, per_delta = field // 2, 2 * per_delta
     return ranked
 
 
-def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
+def decide(check: Check, ranked: list[Observation]) -> tuple[Verdict, str]:
     if ranked:
-        _require_fresh_draws(inquiry, ranked[0].case)
-    for seen in ranked if inquiry.search_cut_short else _race(inquiry, ranked):
-        suspect = badness(inquiry.trial, seen.case, seen.tally) > _INDIFFERENCE
-        found = confirm(inquiry, seen.case, "confirm-closely" if suspect else "confirm")
+        _require_fresh_draws(check, ranked[0].case)
+    for seen in ranked if check.search_cut_short else _race(check, ranked):
+        suspect = badness(check.evaluator, seen.case, seen.tally) > _INDIFFERENCE
+        found = confirm(check, seen.case, "confirm-closely" if suspect else "confirm")
         if found is None:
             continue
         if found.verdict == Verdict.REFUTED:
-            found = settle(inquiry, seen.case, found)
+            found = settle(check, seen.case, found)
         return found.verdict, _summarise(found, len(ranked))
-    inquiry.evidence.pop("coverage", None)
+    check.evidence.pop("coverage", None)
     return Verdict.VACUOUS, "The premises held in no case that could be confirmed."
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..claims.space import Case
 from ..errors import ClaimError
 from ..results import Kind, Verdict
-from .inquiry import Inquiry, Observation, OutOfBudgetError
+from .check import Check, Observation, OutOfBudgetError
 from .rules import search_request
 from .shrink import shrink
 
@@ -15,17 +15,17 @@ _SHRINKING_TRIES = 200
 _CASES_GAUGED = 3
 
 
-def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
-    trial = inquiry.trial
-    seeking = trial.kind == Kind.SOMETIMES
+def decide(check: Check, ranked: list[Observation]) -> tuple[Verdict, str]:
+    evaluator = check.evaluator
+    seeking = evaluator.kind == Kind.SOMETIMES
     # Chains come first in the search, and have shrunk any strategy that they stopped at.
-    first = next((seen for seen in inquiry.searched if seen.tally.hits), None)
+    first = next((seen for seen in check.searched if seen.tally.hits), None)
     if first is not None:
         smallest = first
 
         def still_hits(case: Case) -> bool:
             nonlocal smallest
-            tally = inquiry.measure_one(search_request(trial, case, None))
+            tally = check.measure_one(search_request(evaluator, case, None))
             if tally.hits:
                 smallest = Observation(case, tally)
             return tally.hits > 0
@@ -36,15 +36,15 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
                     "the same case and stream gave two different answers, so no witness would "
                     "replay; draw all data from `rng`"
                 )
-        shrink(inquiry, first.case, still_hits, min(_SHRINKING_TRIES, 2 * inquiry.effort.cases))
-        inquiry.evidence["witness"] = inquiry.witness(smallest.case, smallest.tally, "search")
+        shrink(check, first.case, still_hits, min(_SHRINKING_TRIES, 2 * check.effort.cases))
+        check.evidence["witness"] = check.witness(smallest.case, smallest.tally, "search")
         if seeking:
             return Verdict.SUPPORTED, "The search found a case in which it holds."
         return Verdict.REFUTED, "The search found a counterexample." + _rounding_hint(smallest)
 
     if seeking:
         return Verdict.INCONCLUSIVE, f"It held in none of {len(ranked)} cases."
-    if _swamped(inquiry, ranked):
+    if _swamped(check, ranked):
         return Verdict.INCONCLUSIVE, (
             "In most cases the error of the simulated population is as large as what is compared. "
             "Raise the model's simulation_size, or widen the radius."
@@ -52,19 +52,19 @@ def decide(inquiry: Inquiry, ranked: list[Observation]) -> tuple[Verdict, str]:
     draws = sum(seen.tally.admitted for seen in ranked)
     summary = f"No counterexample in {len(ranked)} case{'s' * (len(ranked) != 1)}"
     summary += f" and {draws:,} data sets." if draws > len(ranked) else "."
-    if (tightness := inquiry.evidence.get("tightness", 0)) > 0:
+    if (tightness := check.evidence.get("tightness", 0)) > 0:
         summary += f" The left side reached {tightness:.3g} of the right."
     return Verdict.SUPPORTED, summary
 
 
-def _swamped(inquiry: Inquiry, ranked: list[Observation]) -> bool:
+def _swamped(check: Check, ranked: list[Observation]) -> bool:
     """Whether a simulated population's error decides most of a few cases, the closest included."""
     simulated = [seen for seen in ranked if seen.tally.simulation_error is not None]
     requests = [
-        replace(search_request(inquiry.trial, seen.case, None), gauge_simulation=True)
+        replace(search_request(check.evaluator, seen.case, None), gauge_simulation=True)
         for seen in simulated[:: -(-len(simulated) // _CASES_GAUGED) or 1]
     ]
-    return 2 * sum(tally.unresolved for tally in inquiry.measure(requests)) > len(requests)
+    return 2 * sum(tally.unresolved for tally in check.measure(requests)) > len(requests)
 
 
 def _rounding_hint(witness: Observation) -> str:

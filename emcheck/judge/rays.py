@@ -16,10 +16,10 @@ from ..claims.space import Case
 from ..errors import ClaimError
 from ..results import Ray, RayPoint
 from .calibration import quantile_bounds
-from .inquiry import Inquiry, Observation
+from .check import Check, Observation
+from .evaluator import Request
 from .rules import delta_of, meets_premises, replicates_for
 from .tally import Tally
-from .trial import Request
 
 #: Growth slower than this power of an axis is not detected.
 _EXPONENT = 0.15
@@ -40,14 +40,14 @@ class Estimate:
     simulated: bool
 
 
-def request_at(inquiry: Inquiry, case: Case, stage: str, scale: int = 1) -> Request:
-    return Request(case, stage, scale * replicates_for(inquiry.trial, case, 120))
+def request_at(check: Check, case: Case, stage: str, scale: int = 1) -> Request:
+    return Request(case, stage, scale * replicates_for(check.evaluator, case, 120))
 
 
-def estimate(inquiry: Inquiry, case: Case, tally: Tally) -> Estimate:
+def estimate(check: Check, case: Case, tally: Tally) -> Estimate:
     # An excluded replicate stays in the count, and needs no constant.
     ratios = np.concatenate([tally.ratios, np.zeros((tally.replicates - tally.admitted, 2))])
-    delta = delta_of(inquiry.trial, case)
+    delta = delta_of(check.evaluator, case)
     if delta is None:
         value = low = high = ratios.max(axis=0)
     else:
@@ -56,9 +56,9 @@ def estimate(inquiry: Inquiry, case: Case, tally: Tally) -> Estimate:
     return Estimate(case, *numbers, simulated=tally.simulation_error is not None)
 
 
-def ray_axes(inquiry: Inquiry, case: Case) -> dict[str, dict[str, list[float]]]:
+def ray_axes(check: Check, case: Case) -> dict[str, dict[str, list[float]]]:
     """Each axis's rays at a case. Raises `ClaimError` for an axis too short to show growth."""
-    found = {name: axis.rays() for name, axis in inquiry.trial.space.axes_at(case).items()}
+    found = {name: axis.rays() for name, axis in check.evaluator.space.axes_at(case).items()}
     found.pop("delta", None)
     for name, rays in found.items():
         if rays and not rays["up"]:
@@ -70,24 +70,24 @@ def ray_axes(inquiry: Inquiry, case: Case) -> dict[str, dict[str, list[float]]]:
 
 
 def walk(
-    inquiry: Inquiry, ranked: Sequence[Observation], axis: str
+    check: Check, ranked: Sequence[Observation], axis: str
 ) -> list[tuple[Ray, list[Estimate]]]:
     """The rays of one axis, with the other axes at the worst case whose premises allow a ray."""
-    cases = _admitted_points(inquiry, ranked, axis)
-    line = _measure(inquiry, cases, f"ray-{axis}", 1)
+    cases = _admitted_points(check, ranked, axis)
+    line = _measure(check, cases, f"ray-{axis}", 1)
     walked = []
-    for direction in ray_axes(inquiry, ranked[0].case)[axis]:
+    for direction in ray_axes(check, ranked[0].case)[axis]:
         points = line if direction == "up" else line[::-1]
         trend, scale = _trend(points, axis), 1
-        repeatable = delta_of(inquiry.trial, ranked[0].case) is not None
+        repeatable = delta_of(check.evaluator, ranked[0].case) is not None
         while trend == "undecided" and repeatable and scale < 16 and _may_grow(points, axis):
             scale *= 4
-            again = _measure(inquiry, [p.case for p in points[-4:]], f"ray-{axis}-{scale}", scale)
+            again = _measure(check, [p.case for p in points[-4:]], f"ray-{axis}-{scale}", scale)
             points = points[:-4] + again
             trend = _trend(points, axis)
         if trend == "grows" and points[-1].simulated:
             # Growth counts only if it outlasts the error of a simulated population.
-            points = _measure(inquiry, [p.case for p in points], f"ray-{axis}", 1, gauge=True)
+            points = _measure(check, [p.case for p in points], f"ray-{axis}", 1, gauge=True)
             trend = _trend(points, axis)
         ray = Ray(
             axis=axis,
@@ -101,21 +101,22 @@ def walk(
     return walked
 
 
-def _admitted_points(inquiry: Inquiry, ranked: Sequence[Observation], axis: str) -> list[Case]:
+def _admitted_points(check: Check, ranked: Sequence[Observation], axis: str) -> list[Case]:
     """The ray through the worst case, or through a lesser one if premises cut that short."""
-    trial = inquiry.trial
+    evaluator = check.evaluator
     best: list[Case] = []
-    has_premises = any(premise.excluded_replicates for premise in inquiry.evidence["premises"])
+    has_premises = any(premise.excluded_replicates for premise in check.evidence["premises"])
     step = max(1, len(ranked) // _BASES_TRIED)
     for base in [*ranked[:4], *ranked[4::step]]:
-        points = ray_axes(inquiry, base.case)[axis]["up"]
-        cases = [trial.space.moved(base.case, {axis: point}) for point in points]
+        points = ray_axes(check, base.case)[axis]["up"]
+        cases = [evaluator.space.moved(base.case, {axis: point}) for point in points]
         if not has_premises:
             return cases
         probes = [
-            Request(case, "ray-probe", min(16, replicates_for(trial, case, 8))) for case in cases
+            Request(case, "ray-probe", min(16, replicates_for(evaluator, case, 8)))
+            for case in cases
         ]
-        tallies = inquiry.measure(probes)
+        tallies = check.measure(probes)
         admitted = [case for case, tally in zip(cases, tallies, strict=True) if tally.admitted]
         best = max(best, admitted, key=len)
         if len(best) >= 4:
@@ -124,15 +125,13 @@ def _admitted_points(inquiry: Inquiry, ranked: Sequence[Observation], axis: str)
 
 
 def _measure(
-    inquiry: Inquiry, cases: Sequence[Case], stage: str, scale: int, gauge: bool = False
+    check: Check, cases: Sequence[Case], stage: str, scale: int, gauge: bool = False
 ) -> list[Estimate]:
-    requests = [
-        replace(request_at(inquiry, c, stage, scale), gauge_simulation=gauge) for c in cases
-    ]
+    requests = [replace(request_at(check, c, stage, scale), gauge_simulation=gauge) for c in cases]
     return [
-        estimate(inquiry, case, tally)
-        for case, tally in zip(cases, inquiry.measure(requests), strict=True)
-        if meets_premises(inquiry.trial, tally)
+        estimate(check, case, tally)
+        for case, tally in zip(cases, check.measure(requests), strict=True)
+        if meets_premises(check.evaluator, tally)
     ]
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from ..claims.values import OpaqueValueError
 from ..errors import ClaimError, InputError
 from ..results import Coverage, Fault, Result, Verdict, Witness
-from .check import describe_fault, judge
+from .api import describe_fault, judge
+from .check import Check, ClaimRaisedError
 from .coverage import confirm
-from .inquiry import ClaimRaisedError, Inquiry
+from .evaluator import Evaluator, Request
 from .job import Job
 from .options import Options
 from .runners import InlineRunner
-from .trial import Request, Trial
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ def replay(job: Job, stored: Result, options: Options) -> Replay:
     if stored.witness is None:
         raise InputError(f"{stored.label} is {stored.verdict}, and has no witness to replay")
     try:
-        trial = Trial(job, options.seed)
-        case = trial.space.from_json(stored.witness.parameters)
+        evaluator = Evaluator(job, options.seed)
+        case = evaluator.space.from_json(stored.witness.parameters)
     except OpaqueValueError:
         # JSON cannot hold this value of a strategy, but the same seed draws it again.
         again = judge(job, options)
@@ -46,17 +46,17 @@ def replay(job: Job, stored: Result, options: Options) -> Replay:
             f"the axes of {stored.label} have changed since this witness was stored: {error}"
         ) from error
 
-    inquiry = Inquiry(trial, InlineRunner(trial), options)
+    check = Check(evaluator, InlineRunner(evaluator), options)
     stage, coverage = stored.witness.stage, None
     try:
         if stage.startswith("confirm"):
             # An error in a confirmation is stored with the number of its look.
-            found = confirm(inquiry, case, stage.rstrip("0123456789").rstrip("-"))
+            found = confirm(check, case, stage.rstrip("0123456789").rstrip("-"))
             hit = found is not None and found.verdict == Verdict.REFUTED
             witness, coverage = (found.witness, found.coverage) if found else (None, None)
         else:
-            tally = inquiry.measure_one(Request(case, stage, stored.witness.replicates))
-            hit, witness = tally.hits > 0, inquiry.witness(case, tally, stage)
+            tally = check.measure_one(Request(case, stage, stored.witness.replicates))
+            hit, witness = tally.hits > 0, check.witness(case, tally, stage)
     except ClaimRaisedError as error:
         fault = describe_fault(error.raised, job)
         return Replay(stored.verdict == Verdict.ERROR, fault == stored.fault, fault=fault)

@@ -1,4 +1,4 @@
-"""Where a trial's work runs: in this process, or on any `concurrent.futures.Executor`."""
+"""Where an evaluator's work runs: in this process, or on any `concurrent.futures.Executor`."""
 
 import functools
 import io
@@ -15,9 +15,9 @@ import cloudpickle
 from threadpoolctl import ThreadpoolController
 
 from ..errors import WorkerLostError
-from .trial import Trial
+from .evaluator import Evaluator
 
-#: A function of the trial, and its other arguments.
+#: A function of the evaluator, and its other arguments.
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
 
 _TASKS_PER_SUBMISSION = 64
@@ -34,22 +34,22 @@ def _thread_pools(modules_loaded: int) -> Any:
     return ThreadpoolController()
 
 
-def run_tasks(trial: Trial, tasks: Sequence[Task]) -> list[Any]:
+def run_tasks(evaluator: Evaluator, tasks: Sequence[Task]) -> list[Any]:
     # Threaded BLAS would fight the other workers, and round differently from machine to machine.
     with _thread_pools(len(sys.modules)).limit(limits=1):
-        return [function(trial, *arguments) for function, arguments in tasks]
+        return [function(evaluator, *arguments) for function, arguments in tasks]
 
 
 class InlineRunner:
     # Claims share the process's global generators, so they take turns.
     _turn = threading.RLock()
 
-    def __init__(self, trial: Trial) -> None:
-        self.trial = trial
+    def __init__(self, evaluator: Evaluator) -> None:
+        self.evaluator = evaluator
 
     def run(self, tasks: Sequence[Task]) -> list[Any]:
         with self._turn:
-            return run_tasks(self.trial, tasks)
+            return run_tasks(self.evaluator, tasks)
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -73,18 +73,18 @@ def _pack(value: Any) -> bytes:
     return buffer.getvalue()
 
 
-_unpack_trial = functools.lru_cache(maxsize=8)(pickle.loads)
+_unpack_evaluator = functools.lru_cache(maxsize=8)(pickle.loads)
 
 
-def _run_packed(trial: bytes, tasks: bytes) -> bytes:
-    return _pack(run_tasks(_unpack_trial(trial), pickle.loads(tasks)))
+def _run_packed(evaluator: bytes, tasks: bytes) -> bytes:
+    return _pack(run_tasks(_unpack_evaluator(evaluator), pickle.loads(tasks)))
 
 
 class ExecutorRunner:
     """Sends the claim's code along with its tasks, so workers need no shared disk."""
 
-    def __init__(self, trial: Trial, executor: Executor) -> None:
-        self.packed, self.executor = _pack(trial), executor
+    def __init__(self, evaluator: Evaluator, executor: Executor) -> None:
+        self.packed, self.executor = _pack(evaluator), executor
 
     def run(self, tasks: Sequence[Task]) -> list[Any]:
         length = -(-len(tasks) // _TASKS_PER_SUBMISSION) or 1
@@ -101,11 +101,11 @@ class ExecutorRunner:
             raise WorkerLostError(f"a worker failed with {error!r}") from error
 
 
-def runner_for(trial: Trial, executor: Executor | None) -> Runner:
+def runner_for(evaluator: Evaluator, executor: Executor | None) -> Runner:
     """A claim that cannot be pickled, for holding a lock or an open file, runs in this process."""
     if executor is not None:
         try:
-            return ExecutorRunner(trial, executor)
+            return ExecutorRunner(evaluator, executor)
         except (TypeError, pickle.PicklingError, RecursionError):
             pass
-    return InlineRunner(trial)
+    return InlineRunner(evaluator)

@@ -12,9 +12,9 @@ from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from ..claims.space import Case
 from ..results import Kind
+from .evaluator import Evaluator, capture
 from .rules import Share, badness, search_request
 from .tally import Tally
-from .trial import Trial, capture
 
 _SEARCHING = ContextVar("searching", default=False)
 _draw_constant = HypothesisProvider._maybe_draw_constant
@@ -57,17 +57,17 @@ class Chain:
     stop: tuple[Case, Tally] | None = None
 
 
-def run_chain(trial: Trial, index: int, cases: int, share: Share) -> Chain:
+def run_chain(evaluator: Evaluator, index: int, cases: int, share: Share) -> Chain:
     """One seeded Hypothesis run of about ``cases`` cases."""
     chain = Chain()
     seen: dict[int, Tally] = {}
-    settles = trial.kind in (Kind.ALWAYS, Kind.SOMETIMES)
+    settles = evaluator.kind in (Kind.ALWAYS, Kind.SOMETIMES)
     spent = 0
     phases = [hypothesis.Phase.generate, hypothesis.Phase.target]
     # Our own axes shrink later, from corners too. Only Hypothesis can shrink a strategy.
-    phases += [hypothesis.Phase.shrink] * (settles and trial.space.has_strategies)
+    phases += [hypothesis.Phase.shrink] * (settles and evaluator.space.has_strategies)
 
-    @hypothesis.seed(trial.key("chain", index))
+    @hypothesis.seed(evaluator.key("chain", index))
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
         max_examples=cases,
@@ -81,13 +81,13 @@ def run_chain(trial: Trial, index: int, cases: int, share: Share) -> Chain:
     @hypothesis.given(strategies.data())
     def explore(data: strategies.DataObject) -> None:
         nonlocal spent
-        case = trial.space.draw(_Source(data))
-        key = trial.key(trial.space.to_json(case))
+        case = evaluator.space.draw(_Source(data))
+        key = evaluator.key(evaluator.space.to_json(case))
         if key not in seen:
-            request = search_request(trial, case, share.deadline)
+            request = search_request(evaluator, case, share.deadline)
             spent += request.replicates
             seen[key] = (
-                Tally(cut_short=True) if spent > share.replicates else trial.measure(request)
+                Tally(cut_short=True) if spent > share.replicates else evaluator.measure(request)
             )
             chain.tried.append((case, seen[key]))
         tally = seen[key]
@@ -97,7 +97,7 @@ def run_chain(trial: Trial, index: int, cases: int, share: Share) -> Chain:
         if tally.raised or (settles and tally.hits) or out_of_budget:
             chain.stop = (case, tally)
             raise _StopError
-        score = badness(trial, case, tally)
+        score = badness(evaluator, case, tally)
         hypothesis.target(score if math.isfinite(score) else math.copysign(1e300, score))
 
     token = _SEARCHING.set(True)

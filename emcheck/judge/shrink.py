@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 
 from ..claims.space import Case, Strategy
-from .inquiry import ClaimRaisedError, Inquiry, OutOfBudgetError
+from .check import Check, ClaimRaisedError, OutOfBudgetError
 
 
-def shrink(inquiry: Inquiry, case: Case, still_hits: Callable[[Case], bool], tries: int) -> Case:
+def shrink(check: Check, case: Case, still_hits: Callable[[Case], bool], tries: int) -> Case:
     """The simplest case reached, in at most ``tries`` calls of ``still_hits``."""
-    space = inquiry.trial.space
+    space = check.evaluator.space
     seen = {str(space.to_json(case))}
     improved = True
     while improved:
         improved = False
         for name in space.axes:
-            candidates = _simpler(inquiry, case, name)
+            candidates = _simpler(check, case, name)
             while (candidate := next(candidates, None)) is not None:
                 if (text := str(space.to_json(candidate))) in seen:
                     continue
@@ -24,7 +24,7 @@ def shrink(inquiry: Inquiry, case: Case, still_hits: Callable[[Case], bool], tri
                 try:
                     if still_hits(candidate):
                         case, improved = candidate, True
-                        candidates = _simpler(inquiry, case, name)
+                        candidates = _simpler(check, case, name)
                 except ClaimRaisedError:
                     continue  # The witness in hand stands, whatever else is wrong.
                 except OutOfBudgetError:
@@ -32,8 +32,8 @@ def shrink(inquiry: Inquiry, case: Case, still_hits: Callable[[Case], bool], tri
     return case
 
 
-def _simpler(inquiry: Inquiry, case: Case, name: str) -> Iterator[Case]:
-    space = inquiry.trial.space
+def _simpler(check: Check, case: Case, name: str) -> Iterator[Case]:
+    space = check.evaluator.space
     axis = space.axes[name]
     if not isinstance(axis, Strategy):
         return space.simpler(case, name)
@@ -42,5 +42,5 @@ def _simpler(inquiry: Inquiry, case: Case, name: str) -> Iterator[Case]:
     def length(other: Case) -> int:
         return len(str(axis.to_json(other[name])))
 
-    shorter = [seen.case for seen in inquiry.searched if length(seen.case) < length(case)]
+    shorter = [seen.case for seen in check.searched if length(seen.case) < length(case)]
     return (space.moved(case, {name: other[name]}) for other in sorted(shorter, key=length)[:4])

@@ -1,7 +1,6 @@
 """Verdicts and their evidence, as frozen records, JSON and text. Standard library only."""
 
 from .records import (
-    FORMAT,
     Constant,
     Coverage,
     Fault,
@@ -10,11 +9,12 @@ from .records import (
     Ray,
     RayPoint,
     Result,
-    Run,
     Verdict,
     Witness,
 )
-from .storage import RESULTS_FILE, from_json, load_run, save_run, to_json
+from .run import FORMAT, Run
+from .serialising import from_json, to_json
+from .storage import RESULTS_FILE, load_run, save_run
 
 __all__ = [
     "FORMAT",

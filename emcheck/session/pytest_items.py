@@ -15,7 +15,7 @@ from ..claims.claim import Claim
 from ..errors import InputError
 from ..judge.job import Job, jobs_of
 from ..judge.options import Options
-from ..results.storage import dumps
+from ..results.serialising import dumps
 from ..results.text import describe, replay_command
 
 _COLLECTED = pytest.StashKey[set[Claim]]()
@@ -54,7 +54,7 @@ class ClaimItem(pytest.Item):
         self.job = job
 
     def runtest(self) -> None:
-        from ..judge.check import judge
+        from ..judge.api import judge
 
         options, start = options_of(self.config), time.perf_counter()
         result = judge(self.job, options)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..errors import WorkerLostError
 from ..judge import search  # noqa: F401  (loaded before workers fork, so that they share it)
-from ..judge.check import judge
+from ..judge.api import judge
 from ..judge.job import Job, jobs_of
 from ..judge.options import Options
 from ..results import RESULTS_FILE, Result, Run, Verdict, load_run, save_run

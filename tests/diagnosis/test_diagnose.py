@@ -9,7 +9,7 @@ import pytest
 import emcheck as ec
 from emcheck.diagnosis import limit, path, problem
 from emcheck.engine.fixed_point import fixed_point
-from emcheck.models.covariances import KINDS
+from emcheck.families.covariances import KINDS
 
 mixture = pytest.importorskip("sklearn.mixture")
 datasets = pytest.importorskip("sklearn.datasets")

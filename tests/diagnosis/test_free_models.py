@@ -8,11 +8,11 @@ from scipy.stats import multivariate_normal, norm
 from emcheck.engine.em import run_em
 from emcheck.engine.fixed_point import fixed_point
 from emcheck.engine.jacobian import em_jacobian
-from emcheck.models.covariances import KINDS
-from emcheck.models.free import Units
-from emcheck.models.gaussian_mixture import GaussianMixture
-from emcheck.models.incomplete_normal import IncompleteNormal
-from emcheck.models.regression_mixture import RegressionMixture
+from emcheck.families.covariances import KINDS
+from emcheck.families.free import Units
+from emcheck.families.gaussian_mixture.model import GaussianMixture
+from emcheck.families.incomplete_normal.model import IncompleteNormal
+from emcheck.families.regression_mixture.model import RegressionMixture
 
 SIGMA = np.array([[1.0, 0.5, 0.2], [0.5, 2.0, -0.6], [0.2, -0.6, 1.5]])
 COVARIANCES = {

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ...models.free import Parameters
+from ...families.free import Parameters
 from ...numerics.arrays import Array
 
 

@@ -7,12 +7,12 @@ from ...diagnosis.problem import MODELS
 from ...engine.em import run_em
 from ...engine.fixed_point import Ending, fixed_point
 from ...errors import InputError
-from ...models.covariances import KINDS
-from ...models.free import FreeModel, Parameters
-from ...models.gaussian_mixture import GaussianMixture
-from ...models.incomplete_normal import IncompleteNormal
-from ...models.mixture import Mixture
-from ...models.regression_mixture import RegressionMixture
+from ...families.covariances import KINDS
+from ...families.free import FreeModel, Parameters
+from ...families.gaussian_mixture.model import GaussianMixture
+from ...families.incomplete_normal.model import IncompleteNormal
+from ...families.mixture import Mixture
+from ...families.regression_mixture.model import RegressionMixture
 from ...numerics.arrays import Array
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from ...claims.premises import require
-from ...models.free import FreeModel
+from ...families.free import FreeModel
 from ...numerics.arrays import Array, norm
 from .. import textbook
 from ..bench import Bench

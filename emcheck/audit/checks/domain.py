@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...models.free import Parameters
+from ...families.free import Parameters
 from .. import textbook
 from ..bench import Bench, BreakdownError
 from ..transcript import Check

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ...claims.premises import require
-from ...models.free import Parameters
+from ...families.free import Parameters
 from ...numerics.arrays import Array
 from .. import textbook
 from ..bench import Bench, index_code, worst_entry

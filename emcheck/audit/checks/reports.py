@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...models.free import Parameters
+from ...families.free import Parameters
 from ...numerics.arrays import Array
 from .. import textbook
 from ..bench import Bench, BreakdownError, index_code, worst_entry

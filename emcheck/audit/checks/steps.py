@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...models.free import Parameters
+from ...families.free import Parameters
 from .. import textbook
 from ..bench import Bench, BreakdownError
 from ..reference import ExactStep

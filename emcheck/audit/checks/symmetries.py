@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...models.free import Parameters, Units
+from ...families.free import Parameters, Units
 from ...numerics.arrays import Array
 from ..bench import Bench, BreakdownError
 from ..reference import ExactStep

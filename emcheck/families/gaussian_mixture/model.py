@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..numerics.arrays import Array, Mask, dot
-from .covariances import Covariances
-from .free import (
+from ...errors import InputError
+from ...models.quadratic import LOG_2PI
+from ...numerics.arrays import Array, Mask, dot
+from ..covariances import Covariances
+from ..free import (
     Information,
     Moments,
     Parameters,
@@ -20,9 +21,8 @@ from .free import (
     expected_log_normal,
     flat_direction,
 )
-from .mixture import Block, Mixture
-from .mixture_pass import Bells, MixturePass
-from .quadratic import LOG_2PI
+from ..mixture import Block, Mixture
+from ..mixture_pass import Bells, MixturePass
 
 
 @dataclass(frozen=True)

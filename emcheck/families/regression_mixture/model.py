@@ -8,13 +8,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..numerics.arrays import Array, Mask, apply, dot, solve
-from .covariances import cholesky
-from .free import Moments, Parameters, Units
-from .mixture import Block, Mixture
-from .mixture_pass import Bells, MixturePass
-from .quadratic import LOG_2PI
+from ...errors import InputError
+from ...models.quadratic import LOG_2PI
+from ...numerics.arrays import Array, Mask, apply, dot, solve
+from ..covariances import cholesky
+from ..free import Moments, Parameters, Units
+from ..mixture import Block, Mixture
+from ..mixture_pass import Bells, MixturePass
 
 # A residual variance this far below the line's own is lost in the rounding of the M-step.
 _EXACT_FIT = 1e-13

@@ -60,7 +60,7 @@ def capture(error: BaseException) -> Raised:
     )
 
 
-class Trial:
+class Evaluator:
     def __init__(self, job: Job, seed: int) -> None:
         self.job, self.seed = job, seed
         self.kind = job.claim.kind

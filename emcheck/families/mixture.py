@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
+from ..models.protocol import Step
 from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask
 from .free import FreeModel, Information, Moments, Sweep
 from .mixture_pass import Bells, MixturePass
-from .protocol import Step
 
 # An observation this surely assigned holds no missing information worth a digit.
 _CERTAIN = 1 - 1e-15

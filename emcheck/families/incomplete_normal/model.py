@@ -8,10 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask, blocks, dot
-from .covariances import Covariances, triangle, triangle_positions
-from .free import (
+from ...errors import InputError
+from ...models.quadratic import LOG_2PI
+from ...numerics.arrays import BLOCK_ELEMENTS, Array, Mask, blocks, dot
+from ..covariances import Covariances, triangle, triangle_positions
+from ..free import (
     FreeModel,
     Information,
     Moments,
@@ -22,7 +23,6 @@ from .free import (
     expected_log_normal,
     flat_direction,
 )
-from .quadratic import LOG_2PI
 
 
 class _Gaps(NamedTuple):

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
+from ..models.protocol import Model, Step, require_columns
+from ..models.quadratic import LOG_2PI
 from ..numerics.arrays import Array, apply, dot
 from .covariances import Covariances, dependent_columns
-from .protocol import Model, Step, require_columns
-from .quadratic import LOG_2PI
 
 Parameters = dict[str, Array]
 #: One EM step from θ, and the mean log-likelihood at θ. Both carry a batch axis.

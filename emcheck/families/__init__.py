@@ -1,0 +1,1 @@
+"""The models of real data. A family is a folder here, and is found by itself."""

@@ -1,0 +1,1 @@
+"""A multivariate normal with missing cells."""
