@@ -8,7 +8,7 @@ from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis, Picture
 from ..numerics.arrays import Array
 from .diagnosis_text import facts, grids, printable
 from .page import render_page
-from .plots import Axis, Plot, Rule, Series
+from .plots import Plot, PlotAxis, Rule, Series
 
 _COLOURS = ("blue", "orange", "green", "purple", "red", "teal")
 _MOST_POINTS = 400
@@ -33,8 +33,10 @@ def _series(points: Array, **look: str) -> Series:
     return Series(x, y, look.pop("mark", "line"), (), **look)
 
 
-def _axis(name: str, low: float | None = None, high: float | None = None) -> Axis:
-    return Axis(printable(name).replace("$", r"\$"), low=low, high=high)  # a name is never maths
+def _axis(name: str, low: float | None = None, high: float | None = None) -> PlotAxis:
+    return PlotAxis(
+        printable(name).replace("$", r"\$"), low=low, high=high
+    )  # a name is never maths
 
 
 def _fit_plot(picture: Picture) -> Plot:
@@ -80,8 +82,8 @@ def _error_plot(found: Diagnosis) -> Plot | None:
         series.append(_series(slope, label="slope of the rate", colour="orange", style="dashed"))
     origin = "the start" if found.given_loglik is None else "the given fit"
     return Plot(
-        Axis(f"EM steps from {origin}", low=0),
-        Axis("distance, in standard errors", "log"),
+        PlotAxis(f"EM steps from {origin}", low=0),
+        PlotAxis("distance, in standard errors", "log"),
         tuple(series),
         (Rule(y=CLOSE_ENOUGH, label="converged below this", style="dotted thin"),),
         title="The error by iteration",

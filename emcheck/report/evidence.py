@@ -1,25 +1,18 @@
-"""The evidence for one result: a plot that fits its kind, its figures in words, and a command."""
+"""The evidence for one result: plots of what it holds, its parameters, and a command."""
 
 import math
 import re
 import shlex
-from dataclasses import replace
 
 from markupsafe import Markup
 
-from ..results import Coverage, Kind, Ray, Result, Run, Verdict, Witness
-from ..results.text import format_case, format_sides, format_value, replay_command
-from .plots import Axis, Plot, Rule, Series
+from ..results import Coverage, Ray, Result, Run, Verdict
+from ..results.text import case_of, format_value, replay_command
+from .plots import Plot, PlotAxis, Rule, Series
 from .scales import drawable, number
-from .summary import counted, listed
+from .summary import listed
 from .typesetting import plain
 
-KINDS = {
-    Kind.ALWAYS: "in every case",
-    Kind.SOMETIMES: "in some case",
-    Kind.WITH_PROBABILITY: "with probability at least 1 − δ",
-    Kind.UP_TO_CONSTANT: "up to a constant",
-}
 _RAY_COLOURS = ("blue", "green", "purple", "teal", "orange", "grey")
 _TRENDS = {
     "flat": "no growth",
@@ -29,10 +22,10 @@ _TRENDS = {
 
 
 def plots_of(result: Result) -> list[Plot]:
-    if result.kind == Kind.WITH_PROBABILITY and result.coverage and result.coverage.trials:
-        return [_coverage_plot(result.coverage, result.verdict)]
     if any(ray.points for ray in result.rays):
         return [_rays_plot(result.rays)]
+    if result.coverage and result.coverage.trials:
+        return [_coverage_plot(result.coverage, result.verdict)]
     return [_sides_plot(result)] if result.points else []
 
 
@@ -40,8 +33,8 @@ def _coverage_plot(coverage: Coverage, verdict: Verdict) -> Plot:
     colour = "red" if verdict == Verdict.REFUTED else "blue"
     low = min(coverage.low, coverage.target)
     return Plot(
-        Axis("share of fresh draws on which it held", low=max(low - (1 - low) / 3, 0), high=1),
-        Axis(scale="hidden", low=-1, high=1),
+        PlotAxis("share of fresh draws on which it held", low=max(low - (1 - low) / 3, 0), high=1),
+        PlotAxis(scale="hidden", low=-1, high=1),
         (
             Series(
                 (coverage.low, coverage.high), (0, 0), "interval", label="interval", colour=colour
@@ -82,8 +75,8 @@ def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
     values = [y for each in series for y in each.y if drawable(y, "log")]
     ends = _ends(values, [y for each in series if each.colour == "red" for y in each.y])
     return Plot(
-        Axis("factor by which the parameter has moved", "log"),
-        Axis("constant needed, with its interval", "log" if values else "linear", *ends),
+        PlotAxis("factor by which the parameter has moved", "log"),
+        PlotAxis("constant needed, with its interval", "log" if values else "linear", *ends),
         tuple(series),
         height=190,
     )
@@ -112,24 +105,14 @@ def _sides_plot(result: Result) -> Plot:
     sizes = sorted(abs(value) for value in values if value) or [1.0]
     scale = "log" if min(values, default=0) > 1e-18 * sizes[-1] else "signed-log"
     scale = scale if sizes[-1] > 100 * sizes[len(sizes) // 20] else "linear"
-    capped = result.kind == Kind.UP_TO_CONSTANT
     ordered = marked is not None and marked.relation != "≈"
     return Plot(
-        Axis("right side" + ", with the largest constant tried" * capped, scale),
-        Axis("left side", scale),
+        PlotAxis("right side", scale),
+        PlotAxis("left side", scale),
         tuple(series),
-        (Rule(label="equality" + "; it fails above" * ordered),),
+        (Rule(label="equality; it fails above" if ordered else "equality"),),
         height=200,
     )
-
-
-def case_of(result: Result) -> tuple[str, dict[str, object]]:
-    """The one case most worth showing, and what to call it."""
-    if result.witness:
-        return "Raised at" if result.fault else "Witness", result.witness.parameters
-    if worst := result.constant or result.coverage:
-        return "Worst case", worst.parameters
-    return "Closest case", result.closest.parameters if result.closest else {}
 
 
 def parameter_rows(result: Result) -> list[tuple[str, str, str]]:
@@ -139,59 +122,6 @@ def parameter_rows(result: Result) -> list[tuple[str, str, str]]:
         (name, result.ranges.get(name, ""), format_value(case[name]) if name in case else "")
         for name in {**result.ranges, **case}
     ]
-
-
-def premise_rows(result: Result) -> list[tuple[str, str]]:
-    rows = []
-    for premise in result.premises:
-        share = premise.excluded_replicates / max(result.searched_replicates, 1)
-        excluded = f"excluded {premise.excluded_cases:,} of {counted(result.cases, 'case')}"
-        if premise.excluded_replicates and result.searched_replicates > result.cases:
-            excluded += f" and {number(100 * share, 2)}% of draws"
-        rows.append((premise.name, excluded))
-    return rows
-
-
-def both_sides(witness: Witness, result: Result) -> str:
-    sides = format_sides(replace(witness, part=""))
-    remarks = f", in the part “{witness.part}”" * bool(witness.part)
-    if result.kind == Kind.UP_TO_CONSTANT:
-        remarks += ", with the largest constant tried"
-    return sides and sides + remarks
-
-
-def fact_rows(result: Result) -> list[tuple[str, str]]:
-    rows = []
-    if result.witness:
-        rows.append(
-            ("Worst draw" if result.coverage else "Both sides", both_sides(result.witness, result))
-        )
-    elif result.closest and not (result.coverage or result.constant):
-        rows.append(("Both sides", both_sides(result.closest, result)))
-    if constant := result.constant:
-        text = number(constant.value)
-        if constant.low < constant.high:
-            text += f", interval {number(constant.low)} to {number(constant.high)}"
-        if constant.parameters != case_of(result)[1]:
-            text += f", at {format_case(constant.parameters)}"
-        rows.append(("Constant needed", text))
-    if (coverage := result.coverage) and coverage.trials:
-        fitted = result.kind == Kind.UP_TO_CONSTANT and result.verdict == Verdict.SUPPORTED
-        text = (
-            f"{coverage.rate:.4f} ({coverage.successes:,} of {coverage.trials:,}), interval "
-            f"{coverage.low:.4f} to {coverage.high:.4f}, against {number(coverage.target, 6)}"
-        )
-        rows.append(("Coverage", text + ", with the upper end of that constant" * fitted))
-        rows.append(("Calibrated", ", ".join(map(number, coverage.calibrated))))
-    if result.tightness is not None:
-        rows.append(("Tightness", f"left ÷ right reached {number(result.tightness)} in the search"))
-    if result.cases:
-        searched = f"{counted(result.cases, 'case')}, {result.admitted:,} within the premises"
-        draws = f"; {counted(result.replicates, 'evaluation')} in all"
-        rows.append(("Search", searched + draws * (result.replicates > result.cases)))
-    if result.false_alarm:
-        rows.append(("False alarm", f"chance at most {number(result.false_alarm, 2)}"))
-    return [(heading, text) for heading, text in rows if text]
 
 
 def scaling(result: Result) -> str:

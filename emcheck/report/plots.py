@@ -18,7 +18,7 @@ Point = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Axis:
+class PlotAxis:
     label: str = ""
     #: "linear", "log", "signed-log" (for wide ranges with zeros or both signs), or "hidden".
     scale: str = "linear"
@@ -57,8 +57,8 @@ class Rule:
 
 @dataclass(frozen=True)
 class Plot:
-    x: Axis
-    y: Axis
+    x: PlotAxis
+    y: PlotAxis
     series: tuple[Series, ...]
     rules: tuple[Rule, ...] = ()
     title: str = ""
@@ -136,7 +136,7 @@ def _points(series: Series) -> list[Point]:
     return [*zip(series.x, series.y, strict=False), *zip(series.x, series.base, strict=False)]
 
 
-def _scale(axis: Axis, values: list[float], ticks: int) -> Scale:
+def _scale(axis: PlotAxis, values: list[float], ticks: int) -> Scale:
     values = [value for value in values if drawable(value, axis.scale)]
     scale = fit_scale(values, axis.scale, axis.low, axis.high, ticks)
     if axis.ticks or axis.scale == "hidden":

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..results import Result, Run, Verdict
+from ..results.text import counted
 from .entries import IMPACTS, SEVERITY, Contents, Entry
 
 _WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
@@ -19,10 +20,6 @@ _IMPACT_PHRASES = {
     "proof": ("calls for a repair to a proof", "call for a repair to a proof"),
     "none": ("is harmless", "are harmless"),
 }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _every(count: int) -> str:

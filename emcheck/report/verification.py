@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..files import write_atomically
-from ..results import Run
+from ..results import Run, text
 from . import evidence, summary
 from .entries import SIGNS, Contents, anchor, distinct
 from .exhibits import exhibits_of
@@ -32,6 +32,7 @@ def render_report(run: Run) -> str:
         few=len(run.results) <= _FEW,
         summary=summary,
         evidence=evidence,
+        text=text,
         in_one_column=in_one_column,
         anchor=anchor,
         signs=SIGNS,

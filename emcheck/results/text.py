@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from .records import Coverage, Kind, Result, Witness
+from .records import Coverage, Result, Witness
 
 _NEGATIONS = {"≤": ">", "<": "≥", "≈": "≠"}
 
@@ -15,8 +15,8 @@ def format_value(value: Any) -> str:
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, list):
-        shown = [format_value(item) for item in value[:8]]
-        return "(" + ", ".join(shown + [f"… {len(value)} in all"] * (len(value) > 8)) + ")"
+        shown = ", ".join(format_value(item) for item in value[:8])
+        return f"({shown}, … {len(value)} in all)" if len(value) > 8 else f"({shown})"
     if isinstance(value, dict) and "type" in value and "value" in value:
         return format_value(value["value"])
     return str(value)
@@ -50,32 +50,52 @@ def replay_command(result: Result, folder: str | Path) -> str:
     return shlex.join(["emcheck", "replay", str(folder), result.id, *model])
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else noun + 's'}"
+
+
+def case_of(result: Result) -> tuple[str, dict[str, Any]]:
+    """What to call the one case most worth showing, and its parameters."""
+    if result.witness:
+        return "case", result.witness.parameters
+    closest = result.constant or result.coverage or result.closest
+    return "closest case", closest.parameters if closest else {}
+
+
 def evidence_rows(result: Result) -> list[tuple[str, str]]:
-    """The evidence as (heading, text) pairs."""
+    """Whatever evidence the record holds, as (heading, text) pairs, for terminals and pages."""
     rows = []
-    if witness := result.witness:
-        rows.append(("case", format_case(witness.parameters)))
-        sides = format_sides(witness)
-        rows.append(("sides" if result.coverage is None else "worst draw", sides))
-    elif worst := result.constant or result.coverage or result.closest:
-        rows.append(("closest case", format_case(worst.parameters)))
-    if constant := result.constant:
-        interval = f"{constant.value:.3g}, interval [{constant.low:.3g}, {constant.high:.3g}]"
-        if witness and witness.parameters != constant.parameters:
-            interval += f", at {format_case(constant.parameters)}"
-        rows.append(("constant", interval))
-    if result.coverage:
-        rows.append(("coverage", format_coverage(result.coverage)))
-    if result.kind == Kind.UP_TO_CONSTANT:
-        trends = (f"{ray.axis} {ray.direction}: {ray.trend}" for ray in result.rays)
-        rows.append(("rays", "; ".join(trends)))
+    constant, coverage = result.constant, result.coverage
+    if sides := result.witness or (None if constant or coverage else result.closest):
+        rows.append(("worst draw" if coverage else "sides", format_sides(sides)))
+    if constant:
+        text = f"{constant.value:.3g}, interval [{constant.low:.3g}, {constant.high:.3g}]"
+        if constant.parameters != case_of(result)[1]:
+            text += f", at {format_case(constant.parameters)}"
+        rows.append(("constant", text))
+    if coverage and coverage.trials:
+        remark = ", with the upper end of that constant" if constant and not result.witness else ""
+        rows.append(("coverage", format_coverage(coverage) + remark))
+        rows.append(("calibrated", ", ".join(f"{value:.3g}" for value in coverage.calibrated)))
+    rows.append(("rays", "; ".join(f"{r.axis} {r.direction}: {r.trend}" for r in result.rays)))
+    if result.tightness is not None:
+        rows.append(("tightness", f"left ÷ right reached {result.tightness:.3g} in the search"))
     for premise in result.premises:
-        if premise.excluded_replicates:
-            excluded = f"{premise.excluded_cases} of {result.cases} cases"
-            share = premise.excluded_replicates / max(result.searched_replicates, 1)
-            rows.append(("premise", f"{premise.name} excluded {excluded} ({share:.0%} of draws)"))
-    if result.fault:
-        rows.append(("traceback", result.fault.traceback))
+        excluded = f"{premise.excluded_cases:,} of {counted(result.cases, 'case')}"
+        share = premise.excluded_replicates / max(result.searched_replicates, 1)
+        rows.append(("premise", f"{premise.name} excluded {excluded} ({share:.0%} of draws)"))
+    if result.cases:
+        text = f"{counted(result.cases, 'case')}, {result.admitted:,} within the premises"
+        rows.append(("search", f"{text}; {counted(result.replicates, 'evaluation')} in all"))
+    if result.false_alarm:
+        rows.append(("false alarm", f"chance at most {result.false_alarm:.2g}"))
+    return [(heading, text) for heading, text in rows if text]
+
+
+def _rows_with_case(result: Result) -> list[tuple[str, str]]:
+    heading, case = case_of(result)
+    traceback = result.fault.traceback if result.fault else ""
+    rows = [(heading, format_case(case)), *evidence_rows(result), ("traceback", traceback)]
     return [(heading, text) for heading, text in rows if text]
 
 
@@ -86,7 +106,7 @@ def headline(result: Result) -> str:
 
 def describe(result: Result) -> str:
     lines = [headline(result), f"  {result.summary}"]
-    for heading, text in evidence_rows(result):
+    for heading, text in _rows_with_case(result):
         lines.append(f"  {heading + ':':<14}" + text.replace("\n", "\n" + " " * 16))
     return "\n".join(lines)
 
@@ -95,7 +115,7 @@ def describe_as_html(result: Result) -> str:
     cell = 'style="text-align:left;vertical-align:top;white-space:pre-wrap"'
     rows = "".join(
         f"<tr><th {cell}>{escape(heading)}</th><td {cell}>{escape(text)}</td></tr>"
-        for heading, text in [("statement", result.statement), *evidence_rows(result)]
+        for heading, text in [("statement", result.statement), *_rows_with_case(result)]
         if text
     )
     return (

@@ -2,7 +2,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from emcheck.results import Kind, Result, Run, Verdict
+from emcheck.results import Result, Run, Verdict
 
 
 class Page(HTMLParser):
@@ -38,7 +38,7 @@ def read():
 @pytest.fixture(scope="session")
 def result():
     def make(id, verdict="supported", **fields):
-        defaults = {"model": None, "witness": None, "kind": Kind.ALWAYS, "summary": "Found."}
+        defaults = {"model": None, "witness": None, "kind": "always", "summary": "Found."}
         fields["expected"] = Verdict(fields.get("expected", verdict))
         return Result(id=id, verdict=Verdict(verdict), **defaults | fields)
 

@@ -6,10 +6,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from emcheck.report.evidence import plots_of
-from emcheck.report.plots import Axis, Plot, Rule, Series, draw
+from emcheck.report.plots import Plot, PlotAxis, Rule, Series, draw
 from emcheck.report.scales import drawable, fit_scale, number
 from emcheck.report.typesetting import Typesetter
-from emcheck.results import Coverage, Kind, Ray, RayPoint, Witness
+from emcheck.results import Coverage, Ray, RayPoint, Witness
 
 FLOATS = st.floats() | st.sampled_from([0.0, 1.0, 1 + 1e-15, 1e-300, 1e300, -1e300, 5e-324])
 SCALES = st.sampled_from(["linear", "log", "signed-log"])
@@ -60,15 +60,17 @@ def test_no_number_stops_the_plot_of_any_kind(result, read, points, low, high):
     coverage = Coverage({}, 1, 2, points[0][0], low, high, 0.5)
     for each in [
         result("a", points=tuple(points), witness=Witness({}, low, high)),
-        result("a", kind=Kind.UP_TO_CONSTANT, rays=(ray,)),
-        result("a", kind=Kind.WITH_PROBABILITY, coverage=coverage),
+        result("a", kind="up_to_constant", rays=(ray,)),
+        result("a", kind="with_probability", coverage=coverage),
     ]:
         (plot,) = plots_of(each)
         assert not re.search("nan|inf", "".join(paths(plot, read).values()))
 
 
 def test_a_line_breaks_where_a_value_cannot_be_drawn_and_says_so(read):
-    plot = Plot(Axis(), Axis(scale="log"), (Series((0, 1, 2, 3, 4), (1, 2, 0, 3, math.nan)),))
+    plot = Plot(
+        PlotAxis(), PlotAxis(scale="log"), (Series((0, 1, 2, 3, 4), (1, 2, 0, 3, math.nan)),)
+    )
     assert paths(plot, read)["line blue"].count("M") == 2
     assert "Not drawn: 2 points" in draw(plot, Typesetter())
 
@@ -84,7 +86,7 @@ def test_a_witness_is_drawn_above_the_line_of_equality(result, read):
 
 def test_a_refuted_interval_is_drawn_short_of_its_target(result, read):
     coverage = Coverage({}, 80, 100, 0.9, 0.7, 0.85, 1e-12)
-    (plot,) = plots_of(result("a", "refuted", kind=Kind.WITH_PROBABILITY, coverage=coverage))
+    (plot,) = plots_of(result("a", "refuted", kind="with_probability", coverage=coverage))
     drawn = paths(plot, read)
     low, _, high = coordinates(drawn["interval red"])[:3]
     observed, target = (
@@ -97,7 +99,7 @@ def test_a_refuted_interval_is_drawn_short_of_its_target(result, read):
 def test_labels_stay_text(read):
     label = '"><script>'
     series = Series((1,), (1,), label, label=label, colour=label, style=label)
-    axis = Axis(label, ticks={label: 1})
+    axis = PlotAxis(label, ticks={label: 1})
     page = read(draw(Plot(axis, axis, (series,), (Rule(y=1, label=label),), label), Typesetter()))
     assert "script" not in {tag for tag, _ in page.elements}
     assert page.text.count(label) == 6

@@ -137,7 +137,7 @@ def test_the_evidence_is_all_there(result, run_of, read):
         "2.5 > 1.5",
         "1 to 99",
         "n is even",
-        "4 of 10 cases and 40% of draws",
+        "4 of 10 cases (40% of draws)",
         "1.75",
         "emcheck replay . a",
         "at most 2 × 10⁻⁹",
