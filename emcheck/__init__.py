@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .claims.comparisons import close as close
     from .claims.premises import require as require
     from .contraction.api import rates as rates
-    from .contraction.records import Rates as Rates
+    from .contraction.result import Rates as Rates
     from .diagnosis.api import diagnose as diagnose
     from .diagnosis.api import diagnose_data as diagnose_data
     from .diagnosis.result import Diagnosis as Diagnosis
@@ -54,7 +54,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "contraction.api": ["rates"],
-    "contraction.records": ["Rates"],
+    "contraction.result": ["Rates"],
     "claims.axes": ["among", "depending", "directions", "integers", "reals", "vectors"],
     "claims.claim": [
         "Claim",

@@ -13,7 +13,7 @@ from ..models.two_normals import TwoNormals
 from .guarantees import guarantees
 from .inputs import check_data, check_limits, load
 from .oracle import finite, oracle_rates
-from .records import Rates
+from .result import Rates
 from .sample import sample_rates
 
 

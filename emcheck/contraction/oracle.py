@@ -27,8 +27,8 @@ def finite(value: float) -> float | None:
 
 def oracle_rates(setting: Setting) -> OracleRates:
     population = setting.population
-    effort = suprema.CAREFUL if population.exact else suprema.ROUGH
-    setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, effort)
+    plan = suprema.CAREFUL if population.exact else suprema.ROUGH
+    setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, plan)
     paper = paper_bounds(setting)
     worst = suprema.worst_step(population, setting.radius)
     radius, limit = _largest_radius(setting)
@@ -63,16 +63,16 @@ def _largest_radius(setting: Setting) -> tuple[float, str]:
     Rough searches find it. On a rugged surface a careful search must agree, and if it does not,
     its points lead the rough searches of another round.
     """
-    effort, population = _FOR_RADIUS, setting.population
-    radius, limit = _root(setting, effort, setting.radius)
+    plan, population = _FOR_RADIUS, setting.population
+    radius, limit = _root(setting, plan, setting.radius)
     for _ in range(_MOST_ROUNDS):
         if not (population.rugged and radius):
             break
-        careful = Oracle.of(population, radius, radius, replace(_TO_CONFIRM, leads=effort.leads))
+        careful = Oracle.of(population, radius, radius, replace(_TO_CONFIRM, leads=plan.leads))
         if _excess(careful) < _RADIUS_ACCURACY:
             break
-        effort = effort.following(careful.gamma_bar, careful.nu_bar)
-        radius, limit = _root(setting, effort, radius)
+        plan = plan.following(careful.gamma_bar, careful.nu_bar)
+        radius, limit = _root(setting, plan, radius)
     return radius, limit
 
 
@@ -82,17 +82,17 @@ def _excess(oracle: Oracle) -> float:
     return value if math.isfinite(value) else math.inf
 
 
-def _root(setting: Setting, effort: suprema.Effort, guess: float) -> tuple[float, str]:
+def _root(setting: Setting, plan: suprema.SearchPlan, guess: float) -> tuple[float, str]:
     def excess(radius: float) -> float:
-        nonlocal effort
+        nonlocal plan
         try:
             setting.model.check_ball(setting.theta_star, radius)
-            oracle = Oracle.of(setting.population, radius, radius, effort)
+            oracle = Oracle.of(setting.population, radius, radius, plan)
         except InputError:  # the ball leaves the parameter space
             return math.inf
         # A summit that is met at one radius and lost at the next would make the root jump about.
         if setting.population.rugged and _excess(oracle) > 0:
-            effort = effort.following(oracle.gamma_bar)
+            plan = plan.following(oracle.gamma_bar)
         return _excess(oracle)
 
     low, high = 1e-4 * guess, guess

@@ -1,9 +1,6 @@
-"""What `emcheck.rates` returns. A quantity that does not exist is None."""
+"""The parts of what `emcheck.rates` returns. A quantity that does not exist is None."""
 
 from dataclasses import dataclass
-from typing import Any
-
-from ..results import to_json
 
 #: κ̄ must be this far under a limit, relatively, to count as under it. At θ* = 0 it is on one.
 ROUNDING = 1e-7
@@ -94,29 +91,3 @@ class Guarantees:
     theorem: Guarantee | None
     sharp: Guarantee | None
     supremum: str = "fixed points"
-
-
-@dataclass(frozen=True, repr=False)
-class Rates:
-    """Print it for the numbers with their meaning."""
-
-    model: str
-    theta_star: tuple[float, ...]
-    radius: float
-    #: R, or None if it is infinite.
-    outer_radius: float | None
-    quadratic: bool
-    oracle: OracleRates
-    sample: SampleRates | None
-    guarantees: Guarantees | None
-    notes: tuple[str, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The JSON form. `sample` and `guarantees` are left out unless they were asked for."""
-        optional = ("sample", "guarantees")
-        return {key: value for key, value in to_json(self).items() if value or key not in optional}
-
-    def __repr__(self) -> str:
-        from .text import describe
-
-        return describe(self)

@@ -24,14 +24,14 @@ def sample_rates(setting: Setting, data: Array) -> SampleRates:
     surface, radius = setting.surface(data[None]), setting.radius
     _require_unique_step(surface, len(data))
     small = data.size * max(1, setting.p // 10) < _LARGE_SAMPLE
-    effort = suprema.EXHAUSTIVE if small and surface.exact else suprema.SAMPLE
+    plan = suprema.EXHAUSTIVE if small and surface.exact else suprema.SAMPLE
     if surface.rugged and not small:
-        effort = effort.following(setting.oracle.gamma_bar, setting.oracle.nu_bar)
-    at, upper = suprema.gamma_bar(surface, radius, effort).at[0], None
+        plan = plan.following(setting.oracle.gamma_bar, setting.oracle.nu_bar)
+    at, upper = suprema.gamma_bar(surface, radius, plan).at[0], None
     if enclosure := surface.gamma_ceiling(radius, at):
         upper, at = enclosure
     gamma = float(suprema.gamma_ratios(surface, at[None, None])[0, 0])
-    nu = float(suprema.nu_bar(surface, radius, setting.outer_radius, effort).value[0])
+    nu = float(suprema.nu_bar(surface, radius, setting.outer_radius, plan).value[0])
     error = float(norm(surface.error[0]))
 
     # From θ* = 0 a symmetric model stays at zero, even where that repels every other start.

@@ -27,11 +27,11 @@ class Oracle:
 
     @classmethod
     def of(
-        cls, population: Surface, radius: float, outer_radius: float, effort: suprema.Effort
+        cls, population: Surface, radius: float, outer_radius: float, plan: suprema.SearchPlan
     ) -> "Oracle":
         return cls(
-            suprema.gamma_bar(population, radius, effort),
-            suprema.nu_bar(population, radius, outer_radius, effort),
+            suprema.gamma_bar(population, radius, plan),
+            suprema.nu_bar(population, radius, outer_radius, plan),
         )
 
     @property
@@ -107,8 +107,8 @@ class Setting:
 
     @cached_property
     def oracle(self) -> Oracle:
-        effort = suprema.population_effort(self.population)
-        return Oracle.of(self.population, self.radius, self.outer_radius, effort)
+        plan = suprema.population_plan(self.population)
+        return Oracle.of(self.population, self.radius, self.outer_radius, plan)
 
     @property
     def simulated(self) -> bool:

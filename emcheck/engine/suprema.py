@@ -25,7 +25,7 @@ class Extremum(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Effort:
+class SearchPlan:
     """How hard to search: points scanned, the stages of the ascent, and when a start is done."""
 
     scanned: int
@@ -36,23 +36,23 @@ class Effort:
     #: Offsets ``(p,)`` to try as well, such as the extrema of a like problem.
     leads: tuple[Array, ...] = ()
 
-    def following(self, *found: Extremum) -> "Effort":
+    def following(self, *found: Extremum) -> "SearchPlan":
         return replace(self, leads=(*self.leads, *(each.at[0] for each in found)))
 
 
 #: For a population that is smooth, with a few local maxima.
-SMOOTH = Effort(32, [(6, 6), (2, 80)])
+SMOOTH = SearchPlan(32, [(6, 6), (2, 80)])
 #: For a population that is rugged, or whose value is reported.
-CAREFUL = Effort(160, [(40, 8), (12, 12), (3, 150)], tolerance=1e-13, restarts=6)
+CAREFUL = SearchPlan(160, [(40, 8), (12, 12), (3, 150)], tolerance=1e-13, restarts=6)
 #: For a first digit or two.
-ROUGH = Effort(16, [(3, 3), (1, 20)], tolerance=1e-6)
+ROUGH = SearchPlan(16, [(3, 3), (1, 20)], tolerance=1e-6)
 #: Samples are multimodal. This is for many data sets at once.
-SAMPLE = Effort(96, [(24, 4), (10, 6), (3, 60)], tolerance=1e-10)
+SAMPLE = SearchPlan(96, [(24, 4), (10, 6), (3, 60)], tolerance=1e-10)
 #: One data set whose value is reported.
-EXHAUSTIVE = Effort(1024, [(96, 10), (24, 20), (4, 200)], tolerance=1e-14, restarts=6)
+EXHAUSTIVE = SearchPlan(1024, [(96, 10), (24, 20), (4, 200)], tolerance=1e-14, restarts=6)
 
 
-def population_effort(population: Surface) -> Effort:
+def population_plan(population: Surface) -> SearchPlan:
     if not population.exact:
         return ROUGH
     return CAREFUL if population.rugged else SMOOTH
@@ -74,16 +74,16 @@ def nu_ratios(surface: Surface, offsets: Array, new: Array) -> Array:
     return np.asarray(-surface.given(offsets).concavity(new) / lengths**2)
 
 
-def gamma_bar(surface: Surface, radius: float, effort: Effort = SAMPLE) -> Extremum:
+def gamma_bar(surface: Surface, radius: float, plan: SearchPlan = SAMPLE) -> Extremum:
     """γ̄ or Γ̄ₙ, the paper's (17) and (23)."""
     surface, axes = surface.reduced()
-    value, at = _largest_ratio(surface, radius, effort, surface.gamma, surface.gamma_size)
+    value, at = _largest_ratio(surface, radius, plan, surface.gamma, surface.gamma_size)
     return Extremum(value, at @ axes.T)
 
 
 def worst_step(surface: Surface, radius: float) -> Extremum:
     """sup ‖M(θ) − θ*‖/‖θ − θ*‖ for the free population step M: what EM really does at worst."""
-    effort = population_effort(surface)
+    plan = population_plan(surface)
     surface, axes = surface.reduced()
 
     def size(offsets: Array) -> tuple[Array, Array]:
@@ -93,17 +93,17 @@ def worst_step(surface: Surface, radius: float) -> Extremum:
         return norm(new), surface.mixed(offsets, new, weights)
 
     value, at = _largest_ratio(
-        surface, radius, effort, lambda offsets: surface.given(offsets).maximiser(), size
+        surface, radius, plan, lambda offsets: surface.given(offsets).maximiser(), size
     )
     return Extremum(value, at @ axes.T)
 
 
 def nu_bar(
-    surface: Surface, radius: float, outer_radius: float, effort: Effort = SAMPLE
+    surface: Surface, radius: float, outer_radius: float, plan: SearchPlan = SAMPLE
 ) -> Extremum:
     """ν̄ or V̄ₙ, the paper's (18) and (23)."""
     if isinstance(surface, QuadraticSurface):
-        return _least_eigenvalue(surface, radius, effort)
+        return _least_eigenvalue(surface, radius, plan)
     # Only a quadratic Q may have an infinite R, and there the length of θ′ − θ* is immaterial.
     radii = np.array([radius, outer_radius if np.isfinite(outer_radius) else radius])[:, None]
 
@@ -112,7 +112,7 @@ def nu_bar(
         return -nu_ratios(surface, pairs[:, :, 0], pairs[:, :, 1])
 
     # Each direction of θ′ has a local minimum of its own, so each gets its best θ as a start.
-    old, p = _candidates(surface, radius, effort), len(surface.theta_star)
+    old, p = _candidates(surface, radius, plan), len(surface.theta_star)
     surrogate = surface.given(radius * old)
     directions = np.concatenate([np.eye(p), -np.eye(p), unit(scan_points(4, p))])
     table = [surrogate.concavity(np.broadcast_to(radii[1] * new, old.shape)) for new in directions]
@@ -132,18 +132,18 @@ def nu_bar(
         gradient = radii * np.stack([by_old, by_new], axis=2) / squares[..., None]
         return ratio[..., 0] / scale, gradient / scale[..., None, None]
 
-    value, best = _polish(surface, values, objective, candidates, scanned, effort, inner=0.01)
+    value, best = _polish(surface, values, objective, candidates, scanned, plan, inner=0.01)
     return Extremum(-value, *np.moveaxis(radii * best, 1, 0))
 
 
-def _least_eigenvalue(surface: QuadraticSurface, radius: float, effort: Effort) -> Extremum:
+def _least_eigenvalue(surface: QuadraticSurface, radius: float, plan: SearchPlan) -> Extremum:
     at = np.zeros((surface.batch, len(surface.theta_star)))
     if not surface.constant_curvature:
 
         def values(points: Array) -> Array:
             return -nu_ratios(surface, radius * points[:, :, 0], points[:, :, 0])
 
-        candidates = _candidates(surface, radius, effort)[:, :, None]
+        candidates = _candidates(surface, radius, plan)[:, :, None]
         scanned = values(candidates)
         scale = np.ptp(scanned, axis=1, keepdims=True) + 1e-4 * np.abs(scanned[:, :1]) + 1e-300
 
@@ -158,7 +158,7 @@ def _least_eigenvalue(surface: QuadraticSurface, radius: float, effort: Effort) 
 
         at = (
             radius
-            * _search(surface, radius, values, objective, candidates, scanned, effort, 0.0)[1][:, 0]
+            * _search(surface, radius, values, objective, candidates, scanned, plan, 0.0)[1][:, 0]
         )
     eigenvalues, vectors = np.linalg.eigh(surface.curvature(at[:, None])[:, 0])
     least = np.broadcast_to(eigenvalues[:, 0] / 2, surface.batch)
@@ -168,7 +168,7 @@ def _least_eigenvalue(surface: QuadraticSurface, radius: float, effort: Effort) 
 def _largest_ratio(
     surface: Surface,
     radius: float,
-    effort: Effort,
+    plan: SearchPlan,
     field: Callable[[Array], Array],
     size: Callable[[Array], tuple[Array, Array]],
 ) -> tuple[Array, Array]:
@@ -184,10 +184,10 @@ def _largest_ratio(
         slope = gradient / length[..., None] - offsets / squares[..., None]
         return np.log(length) - np.log(squares) / 2, radius * slope[:, :, None]
 
-    candidates = _candidates(surface, radius, effort)[:, :, None]
+    candidates = _candidates(surface, radius, plan)[:, :, None]
     inner = min(0.01, surface.step / radius)
     value, best = _search(
-        surface, radius, values, objective, candidates, values(candidates), effort, inner
+        surface, radius, values, objective, candidates, values(candidates), plan, inner
     )
     # The supremum may be the limit at the centre, which the ascent keeps away from.
     reach = min(radius, surface.step)
@@ -199,16 +199,16 @@ def _largest_ratio(
     return np.maximum(value, at_centre), radius * best[:, 0]
 
 
-def _candidates(surface: Surface, radius: float, effort: Effort) -> Array:
+def _candidates(surface: Surface, radius: float, plan: SearchPlan) -> Array:
     """Points of the unit ball to scan: fixed ones, the steepest directions at θ*, and hints."""
     p = len(surface.theta_star)
-    lines = [np.eye(p)[np.argsort(-np.abs(surface.theta_star))[: effort.scanned // 8]]]
+    lines = [np.eye(p)[np.argsort(-np.abs(surface.theta_star))[: plan.scanned // 8]]]
     lines.append(unit(surface.theta_star)[None][: int(surface.theta_star.any())])
     steepest = np.linalg.svd(surface.gamma_jacobian)[2][:, :2]
     directions = np.concatenate([surface.spread(np.concatenate(lines)), steepest, steepest / 2], 1)
-    scatter = surface.spread(scan_points(effort.scanned, p))
-    hints = surface.hints(radius, min(effort.scanned // 8, 60)) / radius
-    leads = into_ball(np.reshape(effort.leads, (-1, p)) / radius, 1.0)
+    scatter = surface.spread(scan_points(plan.scanned, p))
+    hints = surface.hints(radius, min(plan.scanned // 8, 60)) / radius
+    leads = into_ball(np.reshape(plan.leads, (-1, p)) / radius, 1.0)
     return np.concatenate([scatter, directions, -directions, hints, surface.spread(leads)], 1)
 
 
@@ -218,14 +218,14 @@ def _polish(
     objective: Objective,
     candidates: Array,
     scanned: Array,
-    effort: Effort,
+    plan: SearchPlan,
     inner: float,
 ) -> tuple[Array, Array]:
     """The best value and point among the candidates and what the ascent makes of them."""
-    starts = candidates[best_of(scanned, effort.schedule[0][0])]
-    tolerance = max(effort.tolerance, 100 * surface.precision**2)
+    starts = candidates[best_of(scanned, plan.schedule[0][0])]
+    tolerance = max(plan.tolerance, 100 * surface.precision**2)
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-        summit = ascend(objective, starts, effort.schedule, inner, tolerance)
+        summit = ascend(objective, starts, plan.schedule, inner, tolerance)
     # An ascent only approaches the surface of the ball, so also try the point on it.
     finalists = np.stack([summit, unit(summit), starts[:, 0]], axis=1)
     heights = values(finalists)
@@ -240,17 +240,17 @@ def _search(
     objective: Objective,
     candidates: Array,
     scanned: Array,
-    effort: Effort,
+    plan: SearchPlan,
     inner: float,
 ) -> tuple[Array, Array]:
     """`_polish` in one ball, and again from the neighbours of each better point."""
-    value, best = _polish(surface, values, objective, candidates, scanned, effort, inner)
-    for _ in range(effort.restarts if surface.rugged else 0):
+    value, best = _polish(surface, values, objective, candidates, scanned, plan, inner)
+    for _ in range(plan.restarts if surface.rugged else 0):
         near = surface.neighbours(radius * best[:, 0], radius)[:, :, None] / radius
         # The highest neighbours are those that barely moved, and they would only lead back.
         moved = norm(near - best[:, None])[..., 0] > 0.05 * norm(best)
         scanned = np.where(moved, values(near), -np.inf)
-        rival, at = _polish(surface, values, objective, near, scanned, effort, inner)
+        rival, at = _polish(surface, values, objective, near, scanned, plan, inner)
         gained = rival - value > 1e-7 * np.abs(value)
         value, best = np.maximum(value, rival), np.where((rival > value)[:, None, None], at, best)
         if not gained.any():

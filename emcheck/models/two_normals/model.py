@@ -10,7 +10,7 @@ from ...numerics.arrays import Array, Mask, dot, logistic_tail
 from ..protocol import Model, require_columns
 from ..quadratic import LOG_2PI
 from ..surface import Surface
-from .surfaces import TwoNormalsPopulation, TwoNormalsSample
+from .surfaces import TwoNormalsPopulation, TwoNormalsSample, log_joint
 
 
 class Components(NamedTuple):
@@ -31,20 +31,13 @@ class TwoNormals(Model):
         if not 0 < self.weight < 1:
             raise InputError(f"the weight must lie strictly between 0 and 1, not {self.weight:g}")
 
-    @property
-    def log_weights(self) -> Array:
-        return np.log([self.weight, 1 - self.weight])
-
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
         second = (rng.random((size, n)) >= self.weight).astype(np.intp)
         draws = theta[second] + np.sqrt(theta[2:])[second] * rng.standard_normal((size, n))
         return np.asarray(draws[..., None])
 
     def log_joint(self, theta: Array, x: Array) -> Array:
-        """log f(x, z) as ``(..., 2, n)``, for θ ``(..., 4)`` and x that broadcasts to that."""
-        mean, variance = theta[..., :2, None], theta[..., 2:, None]
-        level = self.log_weights[:, None] - (np.log(variance) + LOG_2PI) / 2
-        return np.asarray(level - (x - mean) ** 2 * (0.5 / variance))
+        return log_joint(self.weight, theta, x)
 
     def log_likelihood(self, theta: Array, data: Array) -> Array:
         joint = self.log_joint(theta, data.swapaxes(1, 2))
@@ -68,7 +61,8 @@ class TwoNormals(Model):
     def q(self, theta: Array, expectations: Components) -> Array:
         mass, mean, variance = expectations
         squares = (variance + (mean - theta[:, :2]) ** 2) / theta[:, 2:]
-        return dot(mass, self.log_weights - (squares + np.log(theta[:, 2:]) + LOG_2PI) / 2)
+        log_weights = np.log([self.weight, 1 - self.weight])
+        return dot(mass, log_weights - (squares + np.log(theta[:, 2:]) + LOG_2PI) / 2)
 
     def admits(self, theta: Array) -> Mask:
         return super().admits(theta) & (theta[..., 2:] > 0).all(axis=-1)
@@ -86,10 +80,12 @@ class TwoNormals(Model):
             )
 
     def surface(self, theta_star: Array, data: Array) -> Surface:
-        return TwoNormalsSample(self, theta_star, data[..., 0])
+        return TwoNormalsSample(
+            self.weight, theta_star, data[..., 0], self.posterior(theta_star[None], data)
+        )
 
     def population(self, theta_star: Array) -> Surface:
-        return TwoNormalsPopulation(self, theta_star)
+        return TwoNormalsPopulation(self.weight, theta_star)
 
 
 def _require_four(p: int) -> None:

@@ -3,17 +3,21 @@
 import math
 from abc import abstractmethod
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...errors import InputError
 from ...numerics.arrays import Array, dot, logistic_tail, tiles
+from ..quadratic import LOG_2PI
 from ..surface import Surface
 from ..surrogate import Surrogate
 
-if TYPE_CHECKING:
-    from .model import TwoNormals
+
+def log_joint(weight: float, theta: Array, x: Array) -> Array:
+    """log f(x, z) as ``(..., 2, n)``, for θ ``(..., 4)`` and x that broadcasts to that."""
+    mean, variance = theta[..., :2, None], theta[..., 2:, None]
+    level = np.log([[weight], [1 - weight]]) - (np.log(variance) + LOG_2PI) / 2
+    return np.asarray(level - (x - mean) ** 2 * (0.5 / variance))
 
 
 class TwoNormalsSurrogate(Surrogate):
@@ -54,12 +58,12 @@ class _TwoNormalsSurface(Surface):
 
     precision = 1e-7
 
-    def __init__(self, model: "TwoNormals", theta_star: Array, batch: int) -> None:
+    def __init__(self, weight: float, theta_star: Array, batch: int) -> None:
         variance = float(theta_star[2:].min())
         spacing = abs(theta_star[0] - theta_star[1]) / math.sqrt(variance)
         step = 3e-5 * min(variance, math.sqrt(variance)) / (1 + spacing)
         super().__init__(theta_star, batch, step)
-        self.model = model
+        self.weight, self.log_weights = weight, np.log([weight, 1 - weight])
 
     #: The moments of `TwoNormalsSurrogate` at θ = θ*, ``(batch, 1, 6)``.
     at_centre: Array
@@ -82,7 +86,7 @@ class _TwoNormalsSurface(Surface):
         # The log-odds of component 2 are a quadratic in x − middle.
         both = np.concatenate([self.spread(self.theta_star[None]), theta], axis=1)
         centre, precision = both[..., :2] - middle, 1 / both[..., 2:]
-        level = self.model.log_weights + (np.log(precision) - centre**2 * precision) / 2
+        level = self.log_weights + (np.log(precision) - centre**2 * precision) / 2
         odds = np.stack([level, centre * precision, -precision / 2], axis=2) @ np.array([-1.0, 1.0])
         change = np.empty((*offsets.shape[:2], 6))
         for rows, columns in tiles(self.batch, offsets.shape[1], x.shape[1]):
@@ -110,10 +114,9 @@ class _TwoNormalsSurface(Surface):
 
 
 class TwoNormalsSample(_TwoNormalsSurface):
-    def __init__(self, model: "TwoNormals", theta_star: Array, x: Array) -> None:
-        super().__init__(model, theta_star, batch=len(x))
+    def __init__(self, weight: float, theta_star: Array, x: Array, posterior: Array) -> None:
+        super().__init__(weight, theta_star, batch=len(x))
         self.x, self.weights = x, np.array(1 / x.shape[1])
-        posterior = model.posterior(theta_star[None], x[..., None])
         features = self._features(x, self.weights).reshape(len(x), 3, 2, -1)
         self.at_centre = dot(features, posterior[:, None]).reshape(len(x), 1, 6)
 
@@ -122,15 +125,15 @@ class TwoNormalsSample(_TwoNormalsSurface):
 
 
 class TwoNormalsPopulation(_TwoNormalsSurface):
-    def __init__(self, model: "TwoNormals", theta_star: Array) -> None:
-        super().__init__(model, theta_star, batch=1)
-        self.at_centre = np.array([[[model.weight, 1 - model.weight, 0, 0, 0, 0]]])
+    def __init__(self, weight: float, theta_star: Array) -> None:
+        super().__init__(weight, theta_star, batch=1)
+        self.at_centre = np.array([[[weight, 1 - weight, 0, 0, 0, 0]]])
 
     def _points(self, theta: Array) -> tuple[Array, Array]:
         """A trapezoid rule fine enough for the steepest posterior among ``theta``."""
         mean, deviation = self.theta_star[:2], np.sqrt(self.theta_star[2:])
         first, second = theta[..., 2], theta[..., 3]
-        tilt = abs(np.diff(self.model.log_weights)[0]) + np.abs(np.log(first / second)) / 2
+        tilt = abs(np.diff(self.log_weights)[0]) + np.abs(np.log(first / second)) / 2
         steepness = (theta[..., 0] - theta[..., 1]) ** 2 / (first * second)
         steepness += (2 * tilt + 10) * np.abs(1 / first - 1 / second)
         spacing = min(deviation.min() / 2, 0.55 / math.sqrt(np.nanmax(steepness) + 1e-300))
@@ -141,10 +144,10 @@ class TwoNormalsPopulation(_TwoNormalsSurface):
                 "a zero variance: the population integral would need over a million nodes"
             )
         x = np.arange(low, high, spacing)[None]
-        return x, spacing * np.exp(self.model.log_joint(self.theta_star, x)).sum(axis=0)
+        return x, spacing * np.exp(log_joint(self.weight, self.theta_star, x)).sum(axis=0)
 
     def log_likelihood(self, offsets: Array) -> Array:
         theta = self.theta_star + offsets
         x, weights = self._points(theta)
-        joint = self.model.log_joint(theta, x)
+        joint = log_joint(self.weight, theta, x)
         return np.asarray(np.logaddexp(joint[..., 0, :], joint[..., 1, :]) @ weights)

@@ -1,10 +1,37 @@
-"""Rates in words."""
+"""What `emcheck.rates` returns, and how it reads in words."""
 
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
 
+from ..results import to_json
 from ..results.text import format_value
-from .records import ROUNDING, ErrorBound, Guarantee, Guarantees, OracleRates, Rates, SampleRates
+from .records import ROUNDING, ErrorBound, Guarantee, Guarantees, OracleRates, SampleRates
+
+
+@dataclass(frozen=True, repr=False)
+class Rates:
+    """Print it for the numbers with their meaning."""
+
+    model: str
+    theta_star: tuple[float, ...]
+    radius: float
+    #: R, or None if it is infinite.
+    outer_radius: float | None
+    quadratic: bool
+    oracle: OracleRates
+    sample: SampleRates | None
+    guarantees: Guarantees | None
+    notes: tuple[str, ...]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form. `sample` and `guarantees` are left out unless they were asked for."""
+        optional = ("sample", "guarantees")
+        return {key: value for key, value in to_json(self).items() if value or key not in optional}
+
+    def __repr__(self) -> str:
+        return describe(self)
 
 
 def describe(rates: Rates) -> str:
