@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from ..errors import InputError
+from ..families import family_names
 from ..files import ensure_writable, write_atomically
 
 _PATH = click.Path(dir_okay=False, path_type=Path)
@@ -17,17 +18,13 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 
 @click.command(short_help="Fit real data, and report on EM's convergence.")
 @click.argument("file", type=_PATH)
-@click.option(
-    "--model",
-    required=True,
-    type=click.Choice(["gaussian-mixture", "regression-mixture", "incomplete-normal"]),
-)
+@click.option("--model", required=True, type=click.Choice(family_names()))
 @click.option("--components", type=int, metavar="K", help="Of a mixture.  [default: 2]")
 @click.option(
     "--covariance",
     "covariance_type",
     type=click.Choice(["full", "tied", "diag", "spherical"]),
-    help="Of a Gaussian mixture.  [default: full]",
+    help="Of normal components.  [default: full]",
 )
 @click.option("--reg-covar", type=float, help="Added to its variances.  [default: 0]")
 @click.option("--columns", metavar="A,B", help="The columns to use.  [default: all numeric ones]")
@@ -43,7 +40,6 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 def diagnose(
     file: Path,
     columns: str | None,
-    components: int | None,
     fit: Path | None,
     starts: int | None,
     as_json: bool,
@@ -68,11 +64,9 @@ def diagnose(
         table = read_table(file, _wanted(columns, options["response"]))
         options["progress"] = progress
         if parameters is None:
-            found = api.diagnose_data(table, components=components, starts=starts, **options)
+            found = api.diagnose_data(table, starts=starts, **options)
         else:
-            found = api.diagnose(
-                parameters, table, components=components, starts=starts or 0, **options
-            )
+            found = api.diagnose(parameters, table, starts=starts or 0, **options)
     if html:
         from ..report.diagnosis_html import diagnosis_html
 

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
-from ..families.incomplete_normal.model import IncompleteNormal
+from ..families import family_named
+from ..families.observations import Observations, Response
+from ..families.protocol import Fit
 from ..numerics.arrays import Array
 from .findings import Findings
-from .fits import Fit, read_estimator, read_parameters
+from .fits import family_of, read_estimator
+from .intervals import bootstrap
 from .limit import Limit
-from .observations import Observations, Response
 from .path import Path, follow, settle
-from .problem import Problem, Specification
+from .problem import Problem
 from .result import Diagnosis, Status
-from .search import Progress, Survey, bootstrap, survey
+from .search import Progress, Survey, survey
 
 MAX_REPEATS = 100_000
 _FEWEST_REPLICATES = 40
@@ -57,22 +59,24 @@ def diagnose(
     max_steps
         Accelerated EM steps after which the status is ``undetermined``.
     """
-    options = _Options(starts, bootstrap, seed, max_steps, progress or _silent)
+    procedure = _Procedure(starts, bootstrap, seed, max_steps, progress or _silent)
+    wanted = _given(components, covariance_type, reg_covar)
+    observations = Observations.of(X, columns, response)
     if isinstance(fit, Mapping):
-        observations = Observations.of(X, columns, response)
-        wanted = Specification(model or "", components, covariance_type, reg_covar, drop_incomplete)
-        given = read_parameters(fit, observations, wanted)
+        family = family_named(model) if model else family_of(fit)
+        given = Fit(family, family.options_of(fit, observations.values, **wanted), fit)
     else:
-        given = read_estimator(fit, X, drop_incomplete)
-        if (model, components, covariance_type, reg_covar) != (None,) * 4:
+        given = read_estimator(fit)
+        if model or wanted:
             raise InputError("model, components, covariance_type and reg_covar are for a dict only")
-        observations = given.matched(Observations.of(X, columns, response), rename=columns is None)
-    problem = Problem.pose(observations, given.specification, fitted=True)
+        matched = given.matched(Observations.of(X, None, response), named=hasattr(X, "columns"))
+        observations = matched if columns is None else observations
+    problem = Problem.pose(observations, given, drop_incomplete)
     theta = problem.standardise(given.parameters)
     with np.errstate(all="ignore"):  # trouble ends in a named status, not in a warning
-        options.progress("Following EM", 0, 1)
-        limit, path = settle(problem, theta, options.steps(problem))
-        return options.conclude(limit, path, given, theta, options.survey(problem, starts))
+        procedure.progress("Following EM", 0, 1)
+        limit, path = settle(problem, theta, procedure.steps(problem))
+        return procedure.conclude(limit, path, given, theta, procedure.survey(problem, starts))
 
 
 def diagnose_data(
@@ -95,30 +99,30 @@ def diagnose_data(
 
     A mixture has two components unless told otherwise. The other arguments are `diagnose`'s.
     """
-    options = _Options(starts, bootstrap, seed, max_steps, progress or _silent)
+    procedure = _Procedure(starts, bootstrap, seed, max_steps, progress or _silent)
     if starts == 0:
         raise InputError("without a fit to begin from, at least one start is needed")
-    wanted = Specification(model, components, covariance_type, reg_covar, drop_incomplete)
+    family, wanted = family_named(model), _given(components, covariance_type, reg_covar)
     observations = Observations.of(X, columns, response).without_empty_columns()
-    problem = Problem.pose(observations, wanted, fitted=False)
+    unfitted = Fit(family, family.options_of({}, observations.values, **wanted), {})
+    problem = Problem.pose(observations, unfitted, drop_incomplete)
     with np.errstate(all="ignore"):
-        found = options.survey(problem, starts or _default_starts(problem))
+        found = procedure.survey(problem, starts or family.default_starts(problem.model, problem.n))
         path = Path(np.empty(0), np.empty(0))
-        if found.summits:
-            limit = found.summits[0].limit
-            options.progress("Following plain EM", 0, 1)
-            path = follow(limit, found.summits[0].start)
+        if found.maxima:
+            limit = found.maxima[0].limit
+            procedure.progress("Following plain EM", 0, 1)
+            path = follow(limit, found.maxima[0].start)
         else:
             # "Collapsed" is said only if no start might still have been on its way to a maximum.
             kinds = (Status.UNDETERMINED, Status.SADDLE, Status.COLLAPSED)
             limit = next(found.examples[kind].limit for kind in kinds if kind in found.examples)
-        return options.conclude(limit, path, Fit(wanted, {}), None, found)
+        return procedure.conclude(limit, path, unfitted, None, found)
 
 
-def _default_starts(problem: Problem) -> int:
-    if isinstance(problem.model, IncompleteNormal):
-        return 5
-    return 40 if problem.n * problem.model.size <= 100_000 else 10
+def _given(components: int | None, kind: str | None, reg_covar: float | None) -> dict[str, Any]:
+    options = {"components": components, "covariance_type": kind, "reg_covar": reg_covar or None}
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def _silent(stage: str, done: int, total: int) -> None:
@@ -126,7 +130,9 @@ def _silent(stage: str, done: int, total: int) -> None:
 
 
 @dataclass(frozen=True)
-class _Options:
+class _Procedure:
+    """How much work a diagnosis does, and the steps that both ways in share."""
+
     starts: int | None
     replicates: int
     seed: int

@@ -8,24 +8,20 @@ from typing import Any
 import numpy as np
 
 from ..families.free import Parameters
-from ..families.gaussian_mixture.model import GaussianMixture
+from ..families.pictures import Scene
+from ..families.protocol import Fit
 from ..numerics.arrays import Array
-from .fits import Fit
+from .intervals import RIDGE_SHARE, wald_intervals
 from .limit import Limit, slow_direction
 from .path import Path
-from .picture import sketch
-from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Estimate, Mode, Status, steps_to
-from .search import Summit, Survey
-
-# Wald intervals are withheld past these limits; docs/diagnose.md has the coverage behind them.
-_WALD_RATE = 0.95
-_WALD_ROWS = 100
-_RIDGE_SHARE = 0.01
-_Z_95 = 1.959963984540054
+from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Mode, ParameterRow, Status, steps_to
+from .search import Endpoint, Survey
 
 
 @dataclass(frozen=True)
 class Findings:
+    """Everything that was measured, ready to be put into words."""
+
     limit: Limit
     path: Path
     #: The user's fit and its θ. Without one, the fit is the limit itself.
@@ -36,7 +32,7 @@ class Findings:
     seed: int
 
     def diagnosis(self) -> Diagnosis:
-        limit, problem = self.limit, self.limit.problem
+        limit, problem, model = self.limit, self.limit.problem, self.limit.problem.model
         values = problem.quantities(limit.theta)
         distance = steps = given_loglik = None
         notes = [*problem.notes, *self.survey.notes]
@@ -44,30 +40,27 @@ class Findings:
             distance = 0.0 if self.given is None else float(self.path.distances[0])
             steps = steps_to(CLOSE_ENOUGH, self.path.distances, limit.rate) if distance else 0
         if self.given is not None:
-            height = float(problem.sweep(self.given[None])[1][0])
-            given_loglik = problem.total_log_likelihood(height)
-        if given_loglik is not None and (doubt := self.fit.doubt(given_loglik / problem.n)):
-            notes.append(doubt)
+            loglik = float(problem.sweep(self.given[None])[1][0])
+            given_loglik = problem.total_log_likelihood(loglik)
+        if given_loglik is not None and (note := self.fit.mismatch(given_loglik / problem.n)):
+            notes.append(note)
         status = limit.failure or (Status.STOPPED_EARLY if steps else Status.CONVERGED)
 
-        wald, against_wald = None, self._against_wald()
-        if limit.errors is not None and not against_wald:
-            wald = problem.by_name(values + _Z_95 * np.outer([-1, 1], limit.errors))
-        elif limit.errors is not None:
+        wald, withheld = wald_intervals(limit)
+        if withheld:
             advice = "" if self.bootstrap else " The bootstrap gives intervals."
-            notes.append(f"Read the standard errors as a scale only: {against_wald}.{advice}")
+            notes.append(f"Read the standard errors as a scale only: {withheld}.{advice}")
         modes = self._modes()
-        named = problem.by_name(values)
-        implied = {
-            name: named.pop(name) for name in list(named) if name not in problem.model.shapes
-        }
         starts = {Status.CONVERGED: sum(mode.starts for mode in modes), **self.survey.failures}
+        thetas = [limit.theta] if self.given is None else [limit.theta, self.given]
+        scene = Scene(model, problem.data, problem.units, problem.columns, thetas)
         drawable = not problem.degeneracy(limit.theta)
         return Diagnosis(
             status=status,
             verdict=self._verdict(status, steps),
-            model=problem.model.name,
-            covariance_type=getattr(problem.model, "covariance_type", None),
+            model=model.name,
+            components=getattr(model, "components", None),
+            covariance_type=getattr(model, "covariance_type", None),
             rows=problem.n,
             columns=problem.columns,
             response=None if problem.response is None else problem.columns[problem.response],
@@ -80,16 +73,16 @@ class Findings:
             steps_counted=steps == 0 or self.path.arrival is not None,
             errors=self.path.distances,
             slow_direction=slow_direction(limit),
-            parameters=named,
+            parameters=problem.parameters(limit.theta),
             standard_errors=None if limit.errors is None else problem.by_name(limit.errors),
             intervals=wald,
-            regression=implied or None,
+            regression=model.implied(limit.theta, problem.units) or None,
             estimates=tuple(self._estimates(values, wald)),
             modes=modes,
             starts={kind: count for kind, count in starts.items() if count},
             bootstrap=self.bootstrap,
             notes=(*notes, *self._warnings(modes)),
-            picture=sketch(problem, limit.theta, self.given) if drawable else None,
+            picture=self.fit.family.picture(model, scene) if drawable else None,
             _rebuild=self._rebuild(),
         )
 
@@ -119,7 +112,7 @@ class Findings:
             return f"Undetermined: {cause}."
         if self.given is None:
             pace = f" Plain EM needs {_steps(arrival)} from the start that led here."
-            count = len(self.survey.summits)
+            count = len(self.survey.maxima)
             which = "the only maximum found" if count == 1 else f"the best of {count} maxima found"
             return f"Converged: this fit is EM's fixed point, and {which}.{pace if arrival else ''}"
         offsets = np.abs(self.limit.offsets(self.given))
@@ -135,46 +128,23 @@ class Findings:
             f"{CLOSE_ENOUGH}."
         )
 
-    def _against_wald(self) -> str | None:
-        limit = self.limit
-        if limit.errors is None or limit.rate is None:
-            return None
-        if limit.rate >= _WALD_RATE:
-            return "at a rate this near 1, Wald intervals can cover too seldom"
-        if self._fewest_rows() < _WALD_ROWS:
-            return f"with under {_WALD_ROWS} rows behind a variance, Wald intervals can mislead"
-        if self._ridge_share() > _RIDGE_SHARE:
-            return "reg_covar biases the variances"
-        return None
-
-    def _fewest_rows(self) -> float:
-        """The rows behind the smallest component, or the least observed column."""
-        problem = self.limit.problem
-        if (weights := problem.model.unpack(self.limit.theta).get("weights")) is not None:
-            return float(weights.min() * problem.n)
-        return float((~np.isnan(problem.data)).sum(axis=0).min())
-
-    def _ridge_share(self) -> float:
-        model = self.limit.problem.model
-        return model.ridge_share(self.limit.theta) if isinstance(model, GaussianMixture) else 0.0
-
     def _warnings(self, modes: tuple[Mode, ...]) -> Iterator[str]:
         limit, problem = self.limit, self.limit.problem
         if modes and not modes[0].is_this_fit:
             yield f"Another start reached a maximum with log-likelihood {modes[0].loglik:.3f}."
-        if limit.failure is not Status.COLLAPSED and (share := self._ridge_share()) > _RIDGE_SHARE:
+        share = 0 if limit.failure is Status.COLLAPSED else problem.model.ridge_share(limit.theta)
+        if share > RIDGE_SHARE:
             yield (
                 f"reg_covar makes up {share:.0%} of a component's variance in one direction, so "
                 "this is not the maximum-likelihood fit; rescale the columns or lower it."
             )
         if limit.failure is not None:
             return
-        mixture = getattr(problem.model, "components", 1) > 1
-        # A covariance of its own, or a line, can fit as many rows as there are columns exactly.
-        own = getattr(problem.model, "covariance_type", "full") == "full"
-        enough = 2 * len(problem.columns) + 2 if own else 4
-        if mixture and (rows := self._fewest_rows()) < enough:
-            yield f"One component rests on about {rows:.1f} rows, so this maximum may be spurious."
+        if len(support := limit.support) > 1 and support.min() < problem.model.least_support():
+            yield (
+                f"One component rests on about {support.min():.1f} rows, so this maximum may be "
+                "spurious."
+            )
         if self.bootstrap and self.bootstrap.failed:
             outcome = "are left out" if self.bootstrap.intervals else "leave no sound interval"
             yield (
@@ -184,20 +154,20 @@ class Findings:
 
     def _modes(self) -> tuple[Mode, ...]:
         limit, problem = self.limit, self.limit.problem
-        summits, own = list(self.survey.summits), None
+        maxima, own = list(self.survey.maxima), None
         if limit.failure is None:
             twin = self.survey.find(problem, limit.theta)
-            own = Summit(limit, limit.theta, twin.starts if twin else 0)
-            summits = [own, *(summit for summit in summits if summit is not twin)]
-        summits.sort(key=lambda summit: -(summit.limit.loglik or 0.0))
+            own = Endpoint(limit, limit.theta, twin.starts if twin else 0)
+            maxima = [own, *(maximum for maximum in maxima if maximum is not twin)]
+        maxima.sort(key=lambda maximum: -(maximum.limit.loglik or 0.0))
         return tuple(
             Mode(
                 s.limit.loglik, s.limit.rate, s.starts, s is own, problem.parameters(s.limit.theta)
             )
-            for s in summits
+            for s in maxima
         )
 
-    def _estimates(self, values: Array, wald: Parameters | None) -> Iterator[Estimate]:
+    def _estimates(self, values: Array, wald: Parameters | None) -> Iterator[ParameterRow]:
         problem, errors = self.limit.problem, self.limit.errors
         given = None if self.given is None else problem.quantities(self.given)
         offsets: dict[int, float] = {}
@@ -208,7 +178,7 @@ class Findings:
         chosen = self.bootstrap.intervals if self.bootstrap else wald
         ends = np.hstack([pair.reshape(2, -1) for pair in chosen.values()]) if chosen else None
         for place, label in (problem.labels | problem.implied_labels).items():
-            yield Estimate(
+            yield ParameterRow(
                 label,
                 float(values[place]),
                 None if errors is None else float(errors[place]),

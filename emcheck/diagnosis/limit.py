@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..engine.fixed_point import Ending, FixedPoint
-from ..families.free import Information
-from ..families.gaussian_mixture.model import GaussianMixture
+from ..families.free import Information, Units
 from ..numerics.arrays import Array, blocks, norm
 from .problem import Problem
 from .result import Status
@@ -35,6 +34,12 @@ class Limit:
     slowest: Array | None = None
     #: Changes of θ, as rows, that are uncorrelated and of one standard error each.
     deviations: Array | None = None
+    #: The fraction of the information that is missing along each of those.
+    fractions: Array | None = None
+
+    @property
+    def support(self) -> Array:
+        return self.problem.model.support(self.theta, self.problem.dataset)
 
     @cached_property
     def errors(self) -> Array | None:
@@ -56,10 +61,10 @@ def examine(problem: Problem, found: FixedPoint) -> Limit:
     loglik = problem.total_log_likelihood(found.log_likelihood)
     limit = Limit(problem, found.theta, loglik)
     if found.status is Ending.COLLAPSED:
-        brink, cause = _collapse_ahead(problem, found.theta)
-        loglik = problem.total_log_likelihood(problem.sweep(brink[None])[1][0])
+        last_sound, cause = _collapse_ahead(problem, found.theta)
+        loglik = problem.total_log_likelihood(problem.sweep(last_sound[None])[1][0])
         cause = cause or "the likelihood grows without bound"
-        return Limit(problem, brink, loglik, Status.COLLAPSED, cause, is_fixed_point=False)
+        return Limit(problem, last_sound, loglik, Status.COLLAPSED, cause, is_fixed_point=False)
     if found.status is Ending.STEP_LIMIT:
         cause = (
             f"EM had not settled after {found.evaluations:,} accelerated steps, as happens with "
@@ -70,7 +75,7 @@ def examine(problem: Problem, found: FixedPoint) -> Limit:
         return replace(limit, failure=Status.COLLAPSED, cause=held)
     try:
         with np.errstate(all="ignore"):
-            return _curvature(limit, problem.model.information(found.theta, problem.data))
+            return _curvature(limit, problem.model.information(found.theta, problem.dataset))
     except np.linalg.LinAlgError:
         cause = "the data of one component do not determine all of its parameters"
         return replace(limit, failure=Status.UNDETERMINED, cause=cause)
@@ -79,24 +84,23 @@ def examine(problem: Problem, found: FixedPoint) -> Limit:
 def _collapse_ahead(problem: Problem, theta: Array) -> tuple[Array, str | None]:
     """The last sound point of the next few steps, and what collapses after it, if anything.
 
-    A collapse gathers speed, so one that has begun is complete by then.
+    A variance that has begun to collapse shrinks faster at every step, so ten are enough.
     """
-    brink = theta
+    last_sound = theta
     for _ in range(10):
         if cause := problem.degeneracy(theta):
-            return brink, cause
-        brink, theta = theta, problem.sweep(theta[None])[0][0]
-    return brink, None
+            return last_sound, cause
+        last_sound, theta = theta, problem.sweep(theta[None])[0][0]
+    return last_sound, None
 
 
 def _held_collapse(problem: Problem, theta: Array) -> str | None:
     """A collapse that is nevertheless a fixed point."""
     model = problem.model
-    weights = model.unpack(theta).get("weights", np.ones(1))
-    if weights.min() * problem.n < 1e-3:
-        return f"component {weights.argmin() + 1} loses all its weight"
-    if isinstance(model, GaussianMixture) and model.ridge_share(theta) > 0.5:
-        bare = replace(problem, model=replace(model, reg_covar=0.0))
+    if (support := model.support(theta, problem.dataset)).min() < 1e-3:
+        return f"component {support.argmin() + 1} loses all its weight"
+    if model.ridge_share(theta) > 0.5:
+        bare = replace(problem, model=model.unregularised())
         if cause := _collapse_ahead(bare, theta)[1]:
             return f"{cause}, and only reg_covar keeps the likelihood finite"
     return None
@@ -129,7 +133,7 @@ def _curvature(limit: Limit, information: Information) -> Limit:
         cause = "a variance is so near zero that rounding hides EM's fixed point"
         return Limit(problem, limit.theta, limit.loglik, Status.UNDETERMINED, cause, False)
     axes /= np.sqrt(precision)
-    return replace(limit, deviations=axes.T @ frame.T)
+    return replace(limit, deviations=axes.T @ frame.T, fractions=fractions)
 
 
 def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
@@ -164,7 +168,7 @@ def slow_direction(limit: Limit) -> dict[str, float]:
         return {}
     if limit.errors is None:
         same = np.ones_like(problem.units.scale)
-        bare = replace(problem, units=replace(problem.units, shift=0 * same, scale=same))
+        bare = replace(problem, units=Units(0 * same, same))
         loadings = bare.changes(limit.theta, limit.slowest)[list(problem.labels)]
     else:
         places = list(problem.labels)

@@ -1,55 +1,24 @@
 """A model together with its data, standardised, and the way back to the user's terms."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
+from math import prod
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..engine.fixed_point import FixedPoint, fixed_point
 from ..errors import InputError
-from ..families.free import FreeModel, Parameters, Sweep, Units, listed
-from ..families.gaussian_mixture.model import GaussianMixture
-from ..families.incomplete_normal.model import IncompleteNormal
-from ..families.regression_mixture.model import RegressionMixture
+from ..families.free import Dataset, FreeModel, Parameters, Sweep, Units
+from ..families.inputs import checked_parameters
+from ..families.observations import Observations
+from ..families.protocol import Fit
 from ..numerics.arrays import Array
-from .observations import Observations
 
-MODELS = (GaussianMixture.name, RegressionMixture.name, IncompleteNormal.name)
+MODELS = ("gaussian-mixture", "regression-mixture", "incomplete-normal")
 #: The information is a dense matrix of this order, and its eigenvectors are needed.
 MAX_PARAMETERS = 5_000
-
-
-@dataclass(frozen=True)
-class Specification:
-    """Which model the user means. None is an option that was not given."""
-
-    name: str
-    components: int | None = None
-    covariance_type: str | None = None
-    reg_covar: float | None = None
-    drop_incomplete: bool = False
-
-    def build(self, observations: Observations) -> FreeModel:
-        if self.name not in MODELS:
-            raise InputError(f"there is no model {self.name!r}; choose from {', '.join(MODELS)}")
-        d, k = len(observations.columns), 2 if self.components is None else self.components
-        if self.name == GaussianMixture.name:
-            if observations.response is not None:
-                raise InputError("gaussian-mixture has no response; regression-mixture has")
-            return GaussianMixture(k, d, self.covariance_type or "full", self.reg_covar or 0.0)
-        if self.covariance_type or self.reg_covar:
-            raise InputError(f"{self.name} has no covariance type and no reg_covar")
-        if observations.response is not None and d < 2:
-            raise InputError("a regression needs a covariate beside the response")
-        if self.name == RegressionMixture.name:
-            if observations.response is None:
-                raise InputError("regression-mixture needs a response (--response COLUMN)")
-            return RegressionMixture(k, d - 1)
-        if self.components not in (None, 1):
-            raise InputError("incomplete-normal is one normal, and has no components")
-        return IncompleteNormal(d)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +26,7 @@ class Problem:
     """Everything is computed on standardised data, so shift and scale cannot cost digits.
 
     A θ is always standardised. *Quantities* are the named parameters in the user's units,
-    followed by the regression that an incomplete normal implies, if one was asked for.
+    followed by the regression that the model implies, if any.
     """
 
     model: FreeModel
@@ -66,45 +35,40 @@ class Problem:
     columns: tuple[str, ...]
     response: int | None
     notes: tuple[str, ...]
+    _: KW_ONLY
+    counts: Array | None = None
+    lengths: NDArray[np.intp] | None = None
 
     @classmethod
-    def pose(cls, observations: Observations, wanted: Specification, fitted: bool) -> "Problem":
-        """Unless the model is already ``fitted``, refuse data on which every fit collapses."""
-        model = wanted.build(observations)
+    def pose(cls, observations: Observations, fit: Fit, drop_incomplete: bool) -> "Problem":
+        """The model of ``fit``, which has no parameters yet if the data are still to be fitted."""
+        family, width = fit.family, len(observations.columns)
+        if observations.response is not None and "response" not in family.accepts:
+            raise InputError(f"{family.model_class.name} has no response")
+        if observations.response is not None and width < 2:
+            raise InputError("a regression needs a covariate beside the response")
+        model = family.model(width, observations.response, **fit.options)
         if model.size > MAX_PARAMETERS:
             raise InputError(
                 f"this model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}; "
                 "use fewer columns or components, or a simpler covariance type"
             )
-        if isinstance(model, IncompleteNormal):
-            observations = observations.overlapping()
-        else:
-            observations = observations.complete(model.name, wanted.drop_incomplete)
-        regression = isinstance(model, RegressionMixture)
-        if regression:
-            order = sorted(range(len(observations.columns)), key=observations.response.__ne__)
-            observations = observations.keeping(order)
-        if regression or not (fitted or wanted.reg_covar):
-            observations.refuse_constant()
-        elif constant := observations.constant_columns():
-            names = listed(observations.columns, constant)
-            observations = observations.noting(f"There is only one value in {names}.")
-
-        z, units = observations.standardised(common_scale=wanted.covariance_type == "spherical")
-        if not fitted:
-            observations.refuse_few_distinct_rows(getattr(model, "components", 1))
-        correlated = isinstance(model, GaussianMixture) and not model.form.diagonal
-        if regression or (correlated and not (fitted or wanted.reg_covar)):
-            observations.refuse_collinear(z, regression)
+        if "missing cells" not in family.accepts:
+            observations = observations.complete(model.name, drop_incomplete)
+        observations, z, units = family.prepare(model, observations, bool(fit.parameters))
         named = observations.columns, observations.response, observations.notes
         return cls(model.for_units(units), z, units, *named)
 
     @property
-    def n(self) -> int:
-        return len(self.data)
+    def dataset(self) -> Dataset:
+        return Dataset(self.data, self.counts, self.lengths)
 
-    def on_rows(self, rows: ArrayLike) -> "Problem":
-        return replace(self, data=self.data[np.asarray(rows)])
+    @cached_property
+    def n(self) -> int:
+        return self.dataset.n
+
+    def on(self, other: Dataset) -> "Problem":
+        return replace(self, data=other.rows, counts=other.counts, lengths=other.lengths)
 
     def affordable_steps(self, work: float, fewest: int, most: int) -> int:
         """A budget in EM steps. It depends on sizes and not on the clock, so results repeat."""
@@ -112,12 +76,12 @@ class Problem:
 
     @cached_property
     def sweep(self) -> Sweep:
-        return self.model.sweeper(self.data[None])
+        return self.model.sweep_on(self.dataset)
 
     def climb(self, start: Array, max_steps: int) -> FixedPoint:
         def sweep(theta: Array) -> tuple[Array, Array]:
-            image, height = self.sweep(theta)
-            return image * np.nan if self.degeneracy(image[0]) else image, height
+            image, loglik = self.sweep(theta)
+            return image * np.nan if self.degeneracy(image[0]) else image, loglik
 
         return fixed_point(self.model, self.data, start, max_steps=max_steps, sweep=sweep)
 
@@ -125,11 +89,8 @@ class Problem:
         return self.model.degeneracy(theta, self.columns)
 
     def standardise(self, parameters: Mapping[str, ArrayLike]) -> Array:
-        named = self.model.convert(self.model.checked(parameters), self.units.inverse)
-        theta = self.model.pack(named)
-        if not self.model.admits(theta[None])[0]:
-            raise InputError("a variance is not positive, or a covariance not positive definite")
-        return theta
+        named = checked_parameters(self.model, parameters)
+        return self.model.pack(self.model.convert(named, self.units.inverse))
 
     def total_log_likelihood(self, mean: float) -> float | None:
         """In the user's units, from the mean on standardised data."""
@@ -139,16 +100,14 @@ class Problem:
     @cached_property
     def _log_jacobian(self) -> float:
         terms = (~np.isnan(self.data)).sum(axis=0) * np.log(self.units.scale)
-        return float(terms[0] if isinstance(self.model, RegressionMixture) else terms.sum())
+        return float(terms[self.model.modelled_columns].sum())
 
     def parameters(self, theta: Array) -> Parameters:
         return self.model.convert(self.model.unpack(theta), self.units)
 
     def quantities(self, theta: Array) -> Array:
         """All of them in one vector, along the last axis."""
-        named = self.parameters(theta)
-        if isinstance(self.model, IncompleteNormal) and self.response is not None:
-            named |= self.model.regression(theta, self.response, self.units)
+        named = self.parameters(theta) | self.model.implied(theta, self.units)
         flat = [values.reshape(*theta.shape[:-1], -1) for values in named.values()]
         return np.concatenate(flat, axis=-1)
 
@@ -162,31 +121,27 @@ class Problem:
 
     @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
-        if isinstance(self.model, IncompleteNormal) and self.response is not None:
-            implied = {"intercept": (), "slopes": (len(self.columns) - 1,), "variance": ()}
-            return self.model.shapes | implied
-        return self.model.shapes
+        return self.model.shapes | self.model.implied_shapes
 
     def by_name(self, quantities: Array) -> Parameters:
-        ends = np.cumsum([np.prod(shape, dtype=int) for shape in self.shapes.values()])
+        ends = np.cumsum([prod(shape) for shape in self.shapes.values()])
         pieces = zip(self.shapes.items(), np.split(quantities, ends[:-1], axis=-1), strict=True)
         return {name: v.reshape((*v.shape[:-1], *shape)) for (name, shape), v in pieces}
 
     @cached_property
     def labels(self) -> dict[int, str]:
         """Words for each distinct parameter of the model, by its place among the quantities."""
-        cells = [(name, i) for name, shape in self.model.shapes.items() for i in np.ndindex(shape)]
-        places: dict[str, int] = {}
-        for place, (name, index) in enumerate(cells):
-            if self.model.shapes[name] != (1,) or name != "weights":  # a lone weight is fixed
-                places.setdefault(self.model.describe(name, index, self.columns), place)
-        return {place: label for label, place in places.items()}
+        return self._labels(self.model.shapes, 0)
 
     @cached_property
     def implied_labels(self) -> dict[int, str]:
-        if self.response is None or self.shapes == self.model.shapes:
-            return {}
-        y = self.columns[self.response]
-        slopes = [f"slope of {y} on {name}" for name in self.columns if name != y]
-        words = [f"intercept of {y}", *slopes, f"residual variance of {y}"]
-        return dict(enumerate(words, start=max(self.labels) + 1))
+        return self._labels(self.model.implied_shapes, sum(map(prod, self.model.shapes.values())))
+
+    def _labels(self, shapes: Mapping[str, tuple[int, ...]], first: int) -> dict[int, str]:
+        cells = [(name, i) for name, shape in shapes.items() for i in np.ndindex(shape)]
+        fixed = [name for name, parameter in self.model.parameters.items() if not parameter.size]
+        places: dict[str, int] = {}
+        for place, (name, index) in enumerate(cells, first):
+            if name not in fixed:
+                places.setdefault(self.model.describe(name, index, self.columns), place)
+        return {place: label for label, place in places.items()}

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..errors import EmcheckError, InputError
+from ..families.free import Parameters
+from ..families.pictures import Picture
 from ..numerics.arrays import Array
-
-Parameters = dict[str, Array]
+from ..results import to_json
 
 #: A fit within this many standard errors of its fixed point has converged.
 CLOSE_ENOUGH = 0.1
@@ -54,7 +55,7 @@ class Bootstrap:
 
 
 @dataclass(frozen=True)
-class Estimate:
+class ParameterRow:
     """One parameter, as a row of a table."""
 
     label: str
@@ -65,23 +66,6 @@ class Estimate:
     #: Its value in the given fit, and how many standard errors that is from `value`.
     given: float | None
     offset: float | None
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """The fit over the data, in at most two of its columns."""
-
-    x_label: str
-    y_label: str
-    caption: str
-    #: Rows (x, y, component), or for one column a histogram's (left, right, density).
-    marks: Array
-    is_histogram: bool
-    #: One curve ``(m, 2)`` for each component: at the fixed point, and at the given fit.
-    curves: list[Array]
-    given_curves: list[Array]
-    #: Over a histogram, the sum of `curves`.
-    total: Array | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,6 +80,7 @@ class Diagnosis:
     #: The status and its cause in plain words.
     verdict: str
     model: str
+    components: int | None
     covariance_type: str | None
     rows: int
     columns: tuple[str, ...]
@@ -120,7 +105,7 @@ class Diagnosis:
     intervals: Parameters | None
     #: ``intercept``, ``slopes`` and ``variance`` of the regression that a normal implies.
     regression: Parameters | None
-    estimates: tuple[Estimate, ...]
+    estimates: tuple[ParameterRow, ...]
     modes: tuple[Mode, ...]
     #: How many random starts ended in each way; ``converged`` means at any maximum.
     starts: dict[Status, int]
@@ -143,7 +128,8 @@ class Diagnosis:
 
     def to_json(self) -> dict[str, Any]:
         """Plain lists, numbers and strings, all finite."""
-        return {k: _plain(v) for k, v in vars(self).items() if k not in ("picture", "_rebuild")}
+        hidden = ("picture", "_rebuild")
+        return {key: to_json(value) for key, value in vars(self).items() if key not in hidden}
 
     def __str__(self) -> str:
         return "\n".join([self.verdict, *self.notes])
@@ -160,17 +146,3 @@ def steps_to(distance: float, errors: Array, rate: float | None) -> int | None:
         return int(inside[0])
     more = math.log(distance / errors[-1]) / math.log(max(rate, 1e-300))
     return len(errors) - 1 + max(1, math.ceil(more))
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, Mode | Bootstrap | Estimate):
-        value = vars(value)
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {str(key): _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return str(value) if isinstance(value, Status) else value

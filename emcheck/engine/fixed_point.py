@@ -62,16 +62,16 @@ def fixed_point(
     if start.ndim != 1 or not model.admits(start[None])[0]:
         raise InputError(f"the start is not a point in {type(model).__name__}'s parameter space")
     with np.errstate(all="ignore"):
-        climb = _Climb(model, data[None], start, sweep)
-        point, status = climb.run(max_steps)
-    return FixedPoint(point.theta, status, point.height, climb.evaluations, model, data)
+        search = _Squarem(model, data[None], start, sweep)
+        point, status = search.run(max_steps)
+    return FixedPoint(point.theta, status, point.loglik, search.evaluations, model, data)
 
 
 @dataclass(frozen=True)
 class _Point:
     theta: Array
     image: Array  # one EM step on; NaN where that step fails
-    height: float
+    loglik: float
 
     @property
     def move(self) -> Array:
@@ -79,10 +79,12 @@ class _Point:
 
     @property
     def valid(self) -> bool:
-        return bool(np.isfinite(self.height) and np.isfinite(self.image).all())
+        return bool(np.isfinite(self.loglik) and np.isfinite(self.image).all())
 
 
-class _Climb:
+class _Squarem:
+    """One accelerated run of EM, which counts the steps that it spends."""
+
     def __init__(self, model: Model, batch: Array, start: Array, sweep: Sweep | None) -> None:
         if sweep is None and isinstance(model, FreeModel):
             sweep = model.sweeper(batch)
@@ -90,8 +92,8 @@ class _Climb:
             step = model.stepper(batch)
 
             def sweep(theta: Array) -> tuple[Array, Array]:
-                height = model.log_likelihood(theta, batch)
-                return step(theta), shaped(model, "log_likelihood", height, (1,))
+                loglik = model.log_likelihood(theta, batch)
+                return step(theta), shaped(model, "log_likelihood", loglik, (1,))
 
         self.model, self.sweep, self.start = model, sweep, start
         self.evaluations = 0
@@ -101,8 +103,8 @@ class _Climb:
         if self.model.admits(theta[None])[0]:
             self.evaluations += 1
             try:
-                image, height = self.sweep(theta[None].copy())
-                return _Point(theta, np.array(image[0], dtype=float), float(height[0]))
+                image, loglik = self.sweep(theta[None].copy())
+                return _Point(theta, np.array(image[0], dtype=float), float(loglik[0]))
             except np.linalg.LinAlgError:
                 pass
         return _Point(theta, np.full_like(theta, np.nan), -np.inf)
@@ -153,9 +155,9 @@ class _Climb:
             leap = self.visit(first.theta + 2 * length * first.move + length**2 * bend)
             landing = self.visit(leap.image)
             # A regularised step may itself go downhill, and then a leap may follow it.
-            slack = 4 * length * max(0.0, first.height - second.height)
-            slack += 1e-14 * (1 + abs(second.height))
-            if landing.valid and landing.height >= second.height - slack:
+            slack = 4 * length * max(0.0, first.loglik - second.loglik)
+            slack += 1e-14 * (1 + abs(second.loglik))
+            if landing.valid and landing.loglik >= second.loglik - slack:
                 self.reach *= 4 if at_reach else 1
                 return landing
             self.reach = max(1.0, length / 4)
@@ -167,7 +169,7 @@ class _Climb:
     def mix(self, origin: _Point) -> _Point:
         """Anderson mixing from a point near the limit. Returns the best point that it met."""
         best, history, misses, scales = origin, [origin], 0, self.scales(origin)
-        lowest = origin.height - 1e-8 * (1 + abs(origin.height))
+        lowest = origin.loglik - 1e-8 * (1 + abs(origin.loglik))
         for _ in range(4 * _MIXING_MEMORY):
             if self.size(best) <= _ROUNDING or misses >= (2 if self.size(best) < 1e-14 else 8):
                 break
@@ -180,7 +182,7 @@ class _Climb:
                 shares = np.linalg.lstsq((moves / lengths).T, last.move / scales, rcond=1e-10)[0]
                 theta = theta - shares @ (images / lengths)
             point = self.visit(theta)
-            if not point.valid or point.height < lowest:
+            if not point.valid or point.loglik < lowest:
                 break
             history.append(point)
             misses = 0 if self.size(point) < 0.9 * self.size(best) else misses + 1
@@ -190,6 +192,6 @@ class _Climb:
     def is_spike(self, point: _Point) -> bool:
         """Whether the likelihood hangs on θ's last digits, as when a variance is only rounding."""
         nudged = self.visit(point.theta * (1 - 1e-14))
-        fragile = np.isfinite(nudged.height) and abs(nudged.height - point.height) > 1e-3
+        fragile = np.isfinite(nudged.loglik) and abs(nudged.loglik - point.loglik) > 1e-3
         # A variance on its way to zero makes steps that are tiny beside the means.
-        return bool(fragile or not abs(self.visit(point.image).height - point.height) <= 1e-3)
+        return bool(fragile or not abs(self.visit(point.image).loglik - point.loglik) <= 1e-3)

@@ -1,43 +1,16 @@
-"""Covariance matrices as parameters: how they are packed, factored and perturbed."""
+"""Covariance matrices as parameters: how they are shaped, factored and perturbed."""
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..errors import InputError
 from ..numerics.arrays import Array
+from .constraints import POSITIVE, POSITIVE_DEFINITE, Parameter, cholesky, triangle
 
 KINDS = ("full", "tied", "diag", "spherical")
 #: A correlation matrix with an eigenvalue below this has too few digits left to be inverted.
 SINGULAR = 1e-11
-
-
-@cache
-def triangle(d: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Row and column numbers of the upper triangle, by rows."""
-    rows, columns = np.triu_indices(d)
-    return rows, columns
-
-
-@cache
-def triangle_positions(d: int) -> NDArray[np.intp]:
-    """For each cell of a symmetric matrix, its place in the packed triangle."""
-    rows, columns = triangle(d)
-    positions = np.empty((d, d), dtype=np.intp)
-    positions[rows, columns] = positions[columns, rows] = np.arange(len(rows))
-    return positions
-
-
-def cholesky(matrices: Array) -> Array:
-    """Lower Cholesky factors, NaN for just those matrices that are not positive definite."""
-    try:
-        return np.asarray(np.linalg.cholesky(matrices))
-    except np.linalg.LinAlgError:
-        if matrices.ndim == 2:
-            return np.full_like(matrices, np.nan)
-        return np.array([cholesky(matrix) for matrix in matrices])
 
 
 def dependent_columns(covariance: Array) -> list[int]:
@@ -53,8 +26,8 @@ def dependent_columns(covariance: Array) -> list[int]:
 class Covariances:
     """The covariances of K components in d dimensions, under one of scikit-learn's four types.
 
-    They take three forms: *packed* into θ, *named* in scikit-learn's shapes, and *each*, which
-    is ``(..., K, d, d)``, or ``(..., K, d)`` for the two diagonal types.
+    They take two forms: *named*, in scikit-learn's shapes, and *each*, which is
+    ``(..., K, d, d)``, or ``(..., K, d)`` for the two diagonal types.
     """
 
     kind: str
@@ -79,20 +52,9 @@ class Covariances:
         return {"diag": self.d, "spherical": 1}.get(self.kind, self.d * (self.d + 1) // 2)
 
     @property
-    def size(self) -> int:
-        return self.size_each * (1 if self.kind == "tied" else self.components)
-
-    def pack(self, named: Array) -> Array:
-        batch = named.shape[: named.ndim - len(self.shape)]
-        if not self.diagonal:
-            named = named[..., *triangle(self.d)]
-        return named.reshape(*batch, self.size)
-
-    def unpack(self, packed: Array) -> Array:
-        batch = packed.shape[:-1]
-        if not self.diagonal:
-            packed = packed.reshape(*batch, -1, self.size_each)[..., triangle_positions(self.d)]
-        return packed.reshape(*batch, *self.shape)
+    def parameter(self) -> Parameter:
+        constraint = POSITIVE if self.diagonal else POSITIVE_DEFINITE
+        return Parameter(self.shape, constraint, () if self.kind == "tied" else (0,))
 
     def each(self, named: Array) -> Array:
         if self.kind == "tied":

@@ -1,4 +1,4 @@
-"""What mixtures of normals and of regressions share: weights, the E-step and Louis's identity."""
+"""What mixtures share: weights and, for normal components, the E-step and Louis's identity."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import InputError
-from ..models.protocol import Step
-from ..numerics.arrays import BLOCK_ELEMENTS, Array, Mask
-from .free import FreeModel, Information, Moments, Sweep
-from .mixture_pass import Bells, MixturePass
+from ..numerics.arrays import BLOCK_ELEMENTS, Array
+from .constraints import SIMPLEX
+from .free import Dataset, FreeModel, Information, Sweep
+from .mixture_pass import MixturePass, NormalComponents
+from .normal import Moments
 
 # An observation this surely assigned holds no missing information worth a digit.
 _CERTAIN = 1 - 1e-15
@@ -25,55 +26,38 @@ class Block(NamedTuple):
 
     positions: NDArray[np.intp]
     frame: Array
-    #: The complete-data scores in that frame, from a run's offsets and whitened offsets.
+    #: The complete-data scores in that frame, from a chunk's offsets and whitened offsets.
     scores: Callable[[Array, Array], Array]
 
 
 @dataclass(frozen=True)
 class Mixture(FreeModel):
-    """θ begins with the first K − 1 weights."""
+    """A mixture of K components. Its first parameter is ``weights``, on the simplex."""
 
-    components: int
-
-    # The algebra on each component costs as much as a few hundred rows, unless it is batched.
-    block_elements = 8 * BLOCK_ELEMENTS
+    components: int = 2
 
     def __post_init__(self) -> None:
         if not isinstance(self.components, int | np.integer) or self.components < 1:
             raise InputError(f"components must be a whole number from 1, not {self.components!r}")
 
     @abstractmethod
-    def bells(self, theta: Array, data: MixturePass) -> Bells:
-        """The components at each row of θ."""
-
-    @abstractmethod
-    def component_blocks(self, theta: Array, data: MixturePass) -> list[Block]:
-        """Each component's parameters, other than its weight, at one θ."""
+    def posterior(self, theta: Array, data: Array) -> Array:
+        """P(component | observation), shape ``(batch, n, K)``."""
 
     @abstractmethod
     def collapse(self, theta: Array, columns: Sequence[str]) -> str | None:
         """`degeneracy` of anything but the weights."""
 
-    @abstractmethod
-    def relabel(self, theta: Array, order: NDArray[np.intp]) -> Array:
-        """One θ with its components taken in ``order``."""
-
-    def prepare(self, data: Array) -> MixturePass:
-        return MixturePass(data, diagonal=False)
-
     def weights(self, theta: Array) -> Array:
-        free = theta[..., : self.components - 1]
-        return np.concatenate([free, 1 - free.sum(axis=-1, keepdims=True)], axis=-1)
+        return SIMPLEX.unpack(theta[..., : self.components - 1])
 
     def draw_labels(
         self, rng: np.random.Generator, theta: Array, n: int, size: int
     ) -> NDArray[np.int64]:
         return rng.choice(self.components, (size, n), p=self.weights(theta))
 
-    def admits(self, theta: Array) -> Mask:
-        if theta.shape[-1] != self.size:
-            raise InputError(f"θ has {theta.shape[-1]} entries where {self} needs {self.size}")
-        return np.asarray(super().admits(theta) & (self.weights(theta) > 0).all(axis=-1))
+    def support(self, theta: Array, data: Dataset) -> Array:
+        return self.weights(theta) * data.n
 
     def degeneracy(self, theta: Array, columns: Sequence[str]) -> str | None:
         weights = self.weights(theta)
@@ -81,38 +65,52 @@ class Mixture(FreeModel):
             return f"component {weights.argmin() + 1} loses all its weight"
         return self.collapse(theta, columns)
 
+
+@dataclass(frozen=True)
+class NormalMixture(Mixture):
+    """A mixture of normal densities or normal regressions, whose E-step is a `MixturePass`."""
+
+    # The algebra on each component costs as much as a few hundred rows, unless it is batched.
+    block_elements = 8 * BLOCK_ELEMENTS
+
+    @abstractmethod
+    def normal_components(self, theta: Array, data: MixturePass) -> NormalComponents:
+        """The components at each row of θ."""
+
+    @abstractmethod
+    def component_blocks(self, theta: Array, data: MixturePass) -> list[Block]:
+        """Each component's parameters, other than its weight, at one θ."""
+
+    def prepare(self, data: Array) -> MixturePass:
+        return MixturePass(data, diagonal=False)
+
     def posterior(self, theta: Array, data: Array) -> Array:
-        """P(component | observation), shape ``(batch, n, K)``."""
         prepared = self.prepare(data)
-        runs = prepared.runs(self.bells(theta, prepared))
-        return np.concatenate([run.posterior for run in runs], axis=-1).swapaxes(1, 2)
+        chunks = prepared.posteriors(self.normal_components(theta, prepared))
+        return np.concatenate([chunk.posterior for chunk in chunks], axis=-1).swapaxes(1, 2)
 
     def log_likelihood(self, theta: Array, data: Array) -> Array:
         prepared = self.prepare(data)
-        runs = prepared.runs(self.bells(theta, prepared))
-        return np.asarray(sum(run.log_likelihood for run in runs) / prepared.n)
+        chunks = prepared.posteriors(self.normal_components(theta, prepared))
+        return np.asarray(sum(chunk.log_likelihood for chunk in chunks) / prepared.n)
 
     def e_step(self, theta: Array, data: Array) -> Moments:
         prepared = self.prepare(data)
-        return prepared.centred(self.bells(theta, prepared))[0]
+        return prepared.moments(self.normal_components(theta, prepared))[0]
 
-    def sweeper(self, data: Array, scored: bool = True) -> Sweep:
+    def sweeper(self, data: Array) -> Sweep:
         prepared = self.prepare(data)
 
         def sweep(theta: Array) -> tuple[Array, Array]:
             with np.errstate(all="ignore"):  # a collapsed data set turns to NaN, and it alone
-                moments, height = prepared.quickest(self.bells(theta, prepared), scored)
-                return self.m_step(moments), height
+                moments, loglik = prepared.moments(self.normal_components(theta, prepared))
+                return self.m_step(moments), loglik
 
         return sweep
 
-    def stepper(self, data: Array) -> Step:
-        sweep = self.sweeper(data, scored=False)
-        return lambda theta: sweep(theta)[0]
-
-    def information(self, theta: Array, data: Array) -> Information:
+    def information(self, theta: Array, data: Dataset) -> Information:
         """The missing information is the posterior covariance of the complete-data score."""
-        prepared, free = self.prepare(data[None]), self.components - 1
+        prepared, free = self.prepare(data.rows[None]), self.components - 1
         weights, parts = self.weights(theta), self.component_blocks(theta, prepared)
         frame, missing = np.zeros((2, self.size, self.size))
         simplex = np.linalg.cholesky((np.diag(weights) - np.outer(weights, weights))[:-1, :-1])
@@ -124,14 +122,14 @@ class Mixture(FreeModel):
         squares = [np.zeros((len(place), len(place))) for place in places]
 
         length = max(1024, 2**17 // self.size)
-        for run in prepared.runs(self.bells(theta[None], prepared), length):
-            doubtful = np.flatnonzero(run.posterior[0].max(axis=0) < _CERTAIN)
-            if not len(doubtful):
+        for chunk in prepared.posteriors(self.normal_components(theta[None], prepared), length):
+            uncertain = np.flatnonzero(chunk.posterior[0].max(axis=0) < _CERTAIN)
+            if not len(uncertain):
                 continue
-            mean_score = np.zeros((self.size, len(doubtful)))
+            mean_score = np.zeros((self.size, len(uncertain)))
             for k, part in enumerate(parts):
-                offsets, white, posterior = (array[0, k].take(doubtful, -1) for array in run[:3])
-                scores = np.empty((len(places[k]), len(doubtful)))
+                offsets, white, posterior = (array[0, k].take(uncertain, -1) for array in chunk[:3])
+                scores = np.empty((len(places[k]), len(uncertain)))
                 scores[:free] = weight_scores[k, :, None]
                 scores[free:] = part.scores(offsets, white)
                 root = np.sqrt(posterior)

@@ -1,4 +1,8 @@
-"""The catalogue's four models, by name."""
+"""The one factory of models, and the catalogue's four by name."""
+
+from collections.abc import Mapping
+from inspect import signature
+from typing import Any, TypeVar
 
 from ..errors import InputError
 from .missing_covariates import MissingCovariates
@@ -6,20 +10,28 @@ from .protocol import Model
 from .symmetric import SymmetricMixture, SymmetricRegression
 from .two_normals import TwoNormals
 
-_MODELS: dict[str, tuple[type[Model], tuple[str, ...]]] = {
-    "symmetric-mixture": (SymmetricMixture, ("sigma",)),
-    "symmetric-regression": (SymmetricRegression, ("sigma",)),
-    "missing-covariates": (MissingCovariates, ("sigma", "missing")),
-    "two-normals": (TwoNormals, ("weight",)),
+AnyModel = TypeVar("AnyModel", bound=Model)
+
+_MODELS: dict[str, type[Model]] = {
+    "symmetric-mixture": SymmetricMixture,
+    "symmetric-regression": SymmetricRegression,
+    "missing-covariates": MissingCovariates,
+    "two-normals": TwoNormals,
 }
 
 
 def named_model(name: str, **options: float | None) -> Model:
-    """The model called ``name``. An option that is None takes the model's default."""
     if name not in _MODELS:
         raise InputError(f"there is no model {name!r}; choose from {', '.join(_MODELS)}")
-    kind, accepted = _MODELS[name]
+    return build_model(name, _MODELS[name], options)
+
+
+def build_model(
+    name: str, kind: type[AnyModel], options: Mapping[str, Any], **sizes: Any
+) -> AnyModel:
+    """A model with a user's ``options``, of which one that is None takes its default."""
+    accepted = [option for option in signature(kind).parameters if option not in sizes]
     given = {option: value for option, value in options.items() if value is not None}
     if unused := [option for option in given if option not in accepted]:
-        raise InputError(f"{name} has no {unused[0]}; it takes {' and '.join(accepted)}")
-    return kind(**given)
+        raise InputError(f"{name} has no {unused[0]}; it takes {', '.join(accepted) or 'none'}")
+    return kind(**given, **sizes)

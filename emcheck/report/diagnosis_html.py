@@ -4,7 +4,8 @@ from itertools import cycle
 
 import numpy as np
 
-from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis, Picture
+from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis
+from ..families.pictures import Picture
 from ..numerics.arrays import Array
 from .diagnosis_text import facts, grids, printable
 from .page import render_page

@@ -4,7 +4,7 @@ import math
 import textwrap
 from typing import NamedTuple
 
-from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis, Estimate, Status
+from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis, ParameterRow, Status
 
 _WIDTH = 96
 _TERMINAL_ROWS = 40
@@ -42,8 +42,8 @@ def diagnosis_text(found: Diagnosis) -> str:
 def facts(found: Diagnosis) -> list[tuple[str, str]]:
     """The headline figures, each with what it means."""
     model = found.model
-    if "weights" in found.parameters:
-        model += f", K = {len(found.parameters['weights'])}"
+    if found.components:
+        model += f", K = {found.components}"
     if found.covariance_type:
         model += f", {found.covariance_type} covariance"
     if found.response:
@@ -84,7 +84,7 @@ def _pace(rate: float) -> str:
 
 def grids(found: Diagnosis) -> list[Grid]:
     interval = "95% bootstrap" if found.bootstrap else "95% Wald"
-    header = ["Parameter", "Estimate", "Std. error", interval, "Given fit", "Off by (s.e.)"]
+    header = ["Parameter", "ParameterRow", "Std. error", interval, "Given fit", "Off by (s.e.)"]
     rows = [_cells(estimate) for estimate in found.estimates]
     used = [i for i in range(len(header)) if any(row[i] for row in rows)]
     title = "Parameters at the fixed point" if found.rate is not None else "Where EM got to"
@@ -103,7 +103,7 @@ def grids(found: Diagnosis) -> list[Grid]:
     return tables
 
 
-def _cells(estimate: Estimate) -> list[str]:
+def _cells(estimate: ParameterRow) -> list[str]:
     error = estimate.standard_error
 
     def shown(value: float | None) -> str:

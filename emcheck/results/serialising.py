@@ -13,6 +13,8 @@ Record = TypeVar("Record")
 
 def to_json(value: Any) -> Any:
     """Plain JSON data. JSON has no infinities, so those become the strings "inf" and "-inf"."""
+    if hasattr(value, "tolist"):  # numpy's arrays and numbers
+        value = value.tolist()
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else str(value)
     if isinstance(value, Enum):

@@ -277,7 +277,7 @@ def test_unusable_fits_are_refused_by_name():
         (good | {"means": [1, 2, 3]}, X, r"need \(2, 2\)"),
         (good | {"covariances": np.eye(2)}, X, "tied or diag"),
         (good | {"covariances": -good["covariances"]}, X, "positive definite"),
-        (good | {"covariances": np.triu(good["covariances"])}, X, "not symmetric"),
+        (good | {"covariances": np.triu(good["covariances"])}, X, "must be symmetric"),
         (good, X.assign(label="a"), "'label' of X is not numeric"),
     ]:
         with pytest.raises(ec.InputError, match=cause):

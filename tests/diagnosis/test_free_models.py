@@ -9,7 +9,7 @@ from emcheck.engine.em import run_em
 from emcheck.engine.fixed_point import fixed_point
 from emcheck.engine.jacobian import em_jacobian
 from emcheck.families.covariances import KINDS
-from emcheck.families.free import Units
+from emcheck.families.free import Dataset, Units
 from emcheck.families.gaussian_mixture.model import GaussianMixture
 from emcheck.families.incomplete_normal.model import IncompleteNormal
 from emcheck.families.regression_mixture.model import RegressionMixture
@@ -96,7 +96,7 @@ def test_the_fit_to_a_large_sample_is_near_the_truth(model, theta):
 def test_observed_information_is_the_likelihoods_curvature(model, theta):
     data = draw(model, theta)
     limit = fixed_point(model, data[0], theta).theta
-    frame, missing, _ = model.information(limit, data[0])
+    frame, missing, _ = model.information(limit, Dataset(data[0]))
     sweep = model.sweeper(data)
 
     def height(offset):
@@ -113,7 +113,7 @@ def test_the_exact_jacobian_matches_differences_also_when_regularised(model, the
     data = draw(model, theta)[0]
     found = fixed_point(model, data, theta)
     assert found.status == "converged"
-    frame, missing, jacobian = model.information(found.theta, data)
+    frame, missing, jacobian = model.information(found.theta, Dataset(data))
     exact = frame @ (missing if jacobian is None else jacobian) @ np.linalg.inv(frame)
     assert exact == pytest.approx(em_jacobian(model, data, found.theta), abs=2e-6)
 

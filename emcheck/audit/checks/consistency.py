@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import chdtri
 
 from ...claims.premises import require
-from ...families.free import FreeModel
+from ...families.free import Dataset, FreeModel
 from ...numerics.arrays import Array, norm
 from .. import textbook
 from ..bench import Bench
@@ -23,7 +23,7 @@ def consistency(bench: Bench) -> Iterator[Check]:
     probability $1 - \delta$. That error is measured by the observed information, and bounded by
     the $\chi^2$ quantile at 0.999, plus the pull of any declared regularisation or prior."""
     model, truth = bench.model, bench.model.pack(bench.truth)
-    frame, missing, _ = model.information(truth, bench.data)
+    frame, missing, _ = model.information(truth, Dataset(bench.data))
     fractions, axes = np.linalg.eigh(missing)
     require(fractions[-1] < 0.9, "the information at the truth is well conditioned")
     whitener = np.sqrt(len(bench.data) * (1 - fractions))[:, None] * (axes.T @ np.linalg.inv(frame))

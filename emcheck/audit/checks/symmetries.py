@@ -104,7 +104,7 @@ def _in_units(
     # Going back is affine, entry by entry, but for an intercept, which takes in the slopes.
     zero = {name: np.zeros(shape) for name, shape in bench.model.shapes.items()}
     offsets = bench.model.convert(zero, units.inverse)
-    linear = replace(units.inverse, shift=0 * units.shift)
+    linear = units.inverse._replace(shift=0 * units.shift)
     factors = bench.model.convert({name: 1 + values for name, values in zero.items()}, linear)
     inputs = bench.name(offsets, "offsets"), bench.name(factors, "factors"), bench.name(moved)
     code = "{{n: {0}[n] + {1}[n] * {2}[n] for n in {0}}}".format(*inputs)

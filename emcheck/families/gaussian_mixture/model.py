@@ -1,6 +1,6 @@
 """A mixture of K normals in d dimensions, with everything estimated."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Self
@@ -10,23 +10,17 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...models.quadratic import LOG_2PI
-from ...numerics.arrays import Array, Mask, dot
+from ...numerics.arrays import Array, dot
+from ..constraints import SIMPLEX, Parameter
 from ..covariances import Covariances
-from ..free import (
-    Information,
-    Moments,
-    Parameters,
-    Units,
-    describe_covariance,
-    expected_log_normal,
-    flat_direction,
-)
-from ..mixture import Block, Mixture
-from ..mixture_pass import Bells, MixturePass
+from ..free import Dataset, Information, Parameters, Units
+from ..mixture import Block, NormalMixture
+from ..mixture_pass import MixturePass, NormalComponents
+from ..normal import Moments, describe_covariance, expected_log_normal, flat_direction
 
 
 @dataclass(frozen=True)
-class GaussianMixture(Mixture):
+class GaussianMixture(NormalMixture):
     """θ is K − 1 weights, the means, then each covariance's upper triangle by rows.
 
     The named parameters ``weights``, ``means`` and ``covariances`` have scikit-learn's shapes.
@@ -57,30 +51,16 @@ class GaussianMixture(Mixture):
         ridge = np.full(self.dimensions, self.reg_covar, dtype=float)
         return ridge if self.form.diagonal else np.diag(ridge)
 
-    @cached_property
-    def size(self) -> int:
-        return self.components * (1 + self.dimensions) - 1 + self.form.size
-
     @property
     def width(self) -> int:
         return self.dimensions
 
-    @property
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        k = self.components
-        return {"weights": (k,), "means": (k, self.dimensions), "covariances": self.form.shape}
-
-    def pack(self, parameters: Mapping[str, Array]) -> Array:
-        weights, means, covariances = (np.asarray(parameters[name]) for name in self.shapes)
-        means = means.reshape(*weights.shape[:-1], -1)
-        return np.concatenate([weights[..., :-1], means, self.form.pack(covariances)], axis=-1)
-
-    def unpack(self, theta: Array) -> Parameters:
-        means = theta[..., self.components - 1 : -self.form.size]
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
         return {
-            "weights": self.weights(theta),
-            "means": means.reshape(*theta.shape[:-1], self.components, self.dimensions),
-            "covariances": self.form.unpack(theta[..., -self.form.size :]),
+            "weights": Parameter((self.components,), SIMPLEX),
+            "means": Parameter((self.components, self.dimensions)),
+            "covariances": self.form.parameter,
         }
 
     def parts(self, theta: Array) -> tuple[Array, Array, Array]:
@@ -114,18 +94,15 @@ class GaussianMixture(Mixture):
     def for_units(self, units: Units) -> Self:
         return replace(self, reg_covar=tuple(np.asarray(self.reg_covar) / units.scale**2))
 
-    def relabel(self, theta: Array, order: NDArray[np.intp]) -> Array:
-        named = self.unpack(theta)
-        shared = ("covariances",) if self.covariance_type == "tied" else ()
-        return self.pack({k: v if k in shared else v[order] for k, v in named.items()})
+    def unregularised(self) -> Self:
+        return replace(self, reg_covar=0.0)
 
-    def ordering(self, theta: Array) -> Callable[[Array], Array]:
-        return partial(self.relabel, order=np.argsort(self.unpack(theta)["means"][:, 0]))
+    def standard_order(self, theta: Array) -> NDArray[np.intp]:
+        return np.argsort(self.unpack(theta)["means"][:, 0])
 
-    def admits(self, theta: Array) -> Mask:
-        inside = super().admits(theta)
-        roots = self.form.roots(self.parts(theta)[2])
-        return np.asarray(inside & np.isfinite(roots).reshape(*inside.shape, -1).all(axis=-1))
+    def least_support(self) -> int:
+        # A covariance of its own can fit as many rows as there are columns exactly.
+        return 2 * self.dimensions + 2 if self.covariance_type == "full" else 4
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
         _, means, each = self.parts(theta)
@@ -139,10 +116,11 @@ class GaussianMixture(Mixture):
     def prepare(self, data: Array) -> MixturePass:
         return MixturePass(data, self.form.diagonal)
 
-    def bells(self, theta: Array, data: MixturePass) -> Bells:
+    def normal_components(self, theta: Array, data: MixturePass) -> NormalComponents:
         weights, means, each = self.parts(data.for_each(theta))
         whitener, log_root = self.form.whiten(each)
-        return Bells(np.log(weights) - log_root - self.dimensions * LOG_2PI / 2, means, whitener)
+        level = np.log(weights) - log_root - self.dimensions * LOG_2PI / 2
+        return NormalComponents(level, means, whitener)
 
     def m_step(self, expectations: Moments) -> Array:
         mass, means, scatter = expectations
@@ -157,7 +135,7 @@ class GaussianMixture(Mixture):
     def _positions(self, k: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """Where component k's mean and covariance lie in θ."""
         d, each = self.dimensions, self.form.size_each
-        start = self.size - self.form.size + (0 if self.covariance_type == "tied" else k * each)
+        start = self.components * (1 + d) - 1 + (0 if self.covariance_type == "tied" else k * each)
         return self.components - 1 + k * d + np.arange(d), start + np.arange(each)
 
     def component_blocks(self, theta: Array, data: MixturePass) -> list[Block]:
@@ -178,7 +156,7 @@ class GaussianMixture(Mixture):
         scores *= shares[:, None]
         return scores
 
-    def information(self, theta: Array, data: Array) -> Information:
+    def information(self, theta: Array, data: Dataset) -> Information:
         frame, missing, _ = plain = super().information(theta, data)
         if not self.ridge.any() or self.covariance_type == "tied" or self.components == 1:
             return plain
@@ -187,7 +165,7 @@ class GaussianMixture(Mixture):
         gains = frame[: self.components - 1] @ missing
         gains = np.vstack([gains, -gains.sum(axis=0)]) / self.weights(theta)[:, None]
         alone = replace(self.form, components=1)
-        ridge = alone.pack(alone.pool(np.ones(1), self.ridge[None]))
+        ridge = alone.parameter.constraint.pack(alone.pool(np.ones(1), self.ridge[None])).ravel()
         jacobian = missing.copy()
         for k, gain in enumerate(gains):
             own = self._positions(k)[1]
@@ -195,7 +173,6 @@ class GaussianMixture(Mixture):
         return Information(frame, missing, jacobian)
 
     def ridge_share(self, theta: Array) -> float:
-        """The largest part of any component's variance, in any direction, that is ``reg_covar``."""
         whitener, _ = self.form.whiten(self.parts(theta)[2])
         if self.form.diagonal:
             return float((whitener**2 * self.ridge).max())
@@ -209,26 +186,27 @@ class GaussianMixture(Mixture):
                 return f"in {'every component' if tied else f'component {k + 1}'}, {flat}"
         return None
 
-    def initial(self, rng: np.random.Generator, data: Array) -> Array:
+    def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
         """Means by k-means++ or at random rows; about half the starts then take k-means steps."""
+        rows = data.rows
         spread_out, polish = rng.random() < 0.75, rng.random() < 0.5
-        means = data[rng.integers(len(data), size=self.components)]
-        nearest = np.full(len(data), np.inf)
+        means = rows[rng.integers(len(rows), size=self.components)]
+        nearest = np.full(len(rows), np.inf)
         for k in range(self.components):
             odds = nearest if spread_out else (nearest > 0).astype(float)
             if k and odds.any():
-                means[k] = data[rng.choice(len(data), p=odds / odds.sum())]
-            nearest = np.minimum(nearest, ((data - means[k]) ** 2).sum(axis=1))
+                means[k] = rows[rng.choice(len(rows), p=odds / odds.sum())]
+            nearest = np.minimum(nearest, ((rows - means[k]) ** 2).sum(axis=1))
         for _ in range(10 if polish else 1):
-            labels = (dot(means, means) - 2 * data @ means.T).argmin(axis=1)
+            labels = (dot(means, means) - 2 * rows @ means.T).argmin(axis=1)
             for k in np.unique(labels):
-                means[k] = data[labels == k].mean(axis=0)
+                means[k] = rows[labels == k].mean(axis=0)
         # One pooled covariance, widened a little, keeps every start away from a collapse.
-        residuals = data - means[labels]
+        residuals = rows - means[labels]
         if self.form.diagonal:
             scatter = (residuals**2).mean(axis=0) + 1e-3
         else:
-            scatter = residuals.T @ residuals / len(data) + 1e-3 * np.eye(self.dimensions)
+            scatter = residuals.T @ residuals / len(rows) + 1e-3 * np.eye(self.dimensions)
         counts = np.bincount(labels, minlength=self.components) + 1.0
         each = np.repeat(scatter[None], self.components, axis=0)
         return self.m_step(Moments(counts / counts.sum(), means, each))

@@ -10,19 +10,11 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...models.quadratic import LOG_2PI
-from ...numerics.arrays import BLOCK_ELEMENTS, Array, Mask, blocks, dot
-from ..covariances import Covariances, triangle, triangle_positions
-from ..free import (
-    FreeModel,
-    Information,
-    Moments,
-    Parameters,
-    Sweep,
-    Units,
-    describe_covariance,
-    expected_log_normal,
-    flat_direction,
-)
+from ...numerics.arrays import BLOCK_ELEMENTS, Array, blocks, dot
+from ..constraints import Parameter, triangle, triangle_positions
+from ..covariances import Covariances
+from ..free import Dataset, FreeModel, Information, Parameters, Sweep, Units
+from ..normal import Moments, describe_covariance, expected_log_normal, flat_direction
 
 
 class _Gaps(NamedTuple):
@@ -35,7 +27,7 @@ class _Gaps(NamedTuple):
 
 class _Filled(NamedTuple):
     offsets: Array  # E[x − μ | what was seen], (rows, d)
-    doubt: Array  # the covariance of each pattern's missing cells, (patterns, k, k)
+    conditional: Array  # the covariance of each pattern's missing cells, (patterns, k, k)
 
 
 @dataclass(frozen=True)
@@ -43,11 +35,13 @@ class IncompleteNormal(FreeModel):
     """θ is the ``mean``, then the upper triangle of the ``covariance`` by rows.
 
     A missing cell is NaN. The likelihood is that of the cells seen; ``missing`` is only the
-    chance with which `sample` hides each one.
+    chance with which `sample` hides each one. The regression of the column ``response`` on the
+    others is reported with the parameters.
     """
 
     dimensions: int
     missing: float = 0.2
+    response: int | None = None
 
     name = "incomplete-normal"
 
@@ -62,29 +56,25 @@ class IncompleteNormal(FreeModel):
         return Covariances("tied", 1, self.dimensions)
 
     @property
-    def size(self) -> int:
-        return self.dimensions + self.form.size
-
-    @property
     def width(self) -> int:
         return self.dimensions
 
-    @property
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        return {"mean": (self.dimensions,), "covariance": self.form.shape}
-
-    def pack(self, parameters: Mapping[str, Array]) -> Array:
-        covariance = self.form.pack(np.asarray(parameters["covariance"]))
-        return np.concatenate([parameters["mean"], covariance], axis=-1)
-
-    def unpack(self, theta: Array) -> Parameters:
-        d = self.dimensions
-        return {"mean": theta[..., :d], "covariance": self.form.unpack(theta[..., d:])}
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        return {
+            "mean": Parameter((self.dimensions,), component_axes=()),
+            "covariance": self.form.parameter,
+        }
 
     def describe(self, name: str, index: tuple[int, ...], columns: Sequence[str]) -> str:
         if name == "mean":
             return f"mean of {columns[index[0]]}"
-        return describe_covariance(columns, *index)
+        if name == "covariance" or self.response is None:
+            return describe_covariance(columns, *index)
+        y = columns[self.response]
+        if name == "slopes":
+            return f"slope of {y} on {columns[index[0] + (index[0] >= self.response)]}"
+        return f"intercept of {y}" if name == "intercept" else f"residual variance of {y}"
 
     def convert(self, parameters: Mapping[str, Array], units: Units) -> Parameters:
         return {
@@ -92,15 +82,20 @@ class IncompleteNormal(FreeModel):
             "covariance": parameters["covariance"] * np.outer(units.scale, units.scale),
         }
 
-    def regression(self, theta: Array, response: int, units: Units) -> Parameters:
-        """The regression of one column on the others that θ implies, in the units of x."""
+    @property
+    def implied_shapes(self) -> dict[str, tuple[int, ...]]:
+        shapes = {"intercept": (), "slopes": (self.dimensions - 1,), "variance": ()}
+        return {} if self.response is None else shapes
+
+    def implied(self, theta: Array, units: Units) -> Parameters:
+        if (response := self.response) is None:
+            return {}
         mean, covariance = self.unpack(theta).values()
         others = np.delete(np.arange(self.dimensions), response)
         moment = covariance[..., others, response]
         # θ may be complex here, for a complex step, which the float64 helpers would discard.
-        slopes = np.linalg.solve(covariance[..., others[:, None], others], moment[..., None])[
-            ..., 0
-        ]
+        gram = covariance[..., others[:, None], others]
+        slopes = np.linalg.solve(gram, moment[..., None])[..., 0]
         variance = covariance[..., response, response] - (slopes * moment).sum(axis=-1)
         slopes = slopes * (units.scale[response] / units.scale[others])
         mean = units.shift + units.scale * mean
@@ -110,11 +105,8 @@ class IncompleteNormal(FreeModel):
             "variance": variance * units.scale[response] ** 2,
         }
 
-    def admits(self, theta: Array) -> Mask:
-        if theta.shape[-1] != self.size:
-            raise InputError(f"θ has {theta.shape[-1]} entries where {self} needs {self.size}")
-        roots = self.form.roots(self.unpack(theta)["covariance"])
-        return np.asarray(super().admits(theta) & np.isfinite(roots).all(axis=(-2, -1)))
+    def support(self, theta: Array, data: Dataset) -> Array:
+        return np.asarray((~np.isnan(data.rows)).sum(axis=0))
 
     def degeneracy(self, theta: Array, columns: Sequence[str]) -> str | None:
         mean, covariance = self.unpack(theta).values()
@@ -126,7 +118,7 @@ class IncompleteNormal(FreeModel):
         draws = mean + rng.standard_normal(shape) @ self.form.roots(covariance).T
         return np.where(rng.random(shape) < self.missing, np.nan, draws)
 
-    def initial(self, rng: np.random.Generator, data: Array) -> Array:
+    def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
         """Standard margins, with random correlations."""
         factors = rng.standard_normal((self.dimensions, self.dimensions + 2))
         factors /= np.sqrt(dot(factors, factors))[:, None]
@@ -149,8 +141,8 @@ class IncompleteNormal(FreeModel):
         grouped = [_group(rows) for rows in data]
 
         def sweep(theta: Array) -> tuple[Array, Array]:
-            moments, height = self._expect(theta, grouped)
-            return self.m_step(moments), height
+            moments, loglik = self._expect(theta, grouped)
+            return self.m_step(moments), loglik
 
         return sweep
 
@@ -159,16 +151,16 @@ class IncompleteNormal(FreeModel):
         means, covariances = self.unpack(np.broadcast_to(theta, (batch, self.size))).values()
         whiteners, log_roots = self.form.whiten(covariances)
         moments = Moments(np.ones((batch, 1)), np.empty((batch, 1, d)), np.empty((batch, 1, d, d)))
-        heights = np.empty(batch)
+        logliks = np.empty(batch)
         for i, groups in enumerate(grouped):
             n, shift, scatter, deviance = 0, np.zeros(d), np.zeros((d, d)), 0.0
-            for gaps, (offsets, doubt) in _fill(groups, means[i], whiteners[i]):
+            for gaps, (offsets, conditional) in _fill(groups, means[i], whiteners[i]):
                 rows, white = len(offsets), offsets @ whiteners[i].T
                 # det Σ = det Σ_seen · det Var(missing | seen).
                 with np.errstate(invalid="ignore"):
-                    deviance -= gaps.counts @ np.linalg.slogdet(doubt)[1]
+                    deviance -= gaps.counts @ np.linalg.slogdet(conditional)[1]
                 deviance += np.vdot(white, white)
-                deviance += rows * (2 * log_roots[i] + (d - doubt.shape[-1]) * LOG_2PI)
+                deviance += rows * (2 * log_roots[i] + (d - conditional.shape[-1]) * LOG_2PI)
                 # Merging centred pieces stays accurate however far the mean moves.
                 middle = offsets.mean(axis=0)
                 offsets -= middle
@@ -176,13 +168,13 @@ class IncompleteNormal(FreeModel):
                 scatter += offsets.T @ offsets + np.outer(gap, gap) * (rows * (n - rows) / n)
                 shift += gap * (rows / n)
                 cells = gaps.holes[:, :, None] * d + gaps.holes[:, None, :]
-                weighted = doubt * gaps.counts[:, None, None]
+                weighted = conditional * gaps.counts[:, None, None]
                 scatter += np.bincount(cells.ravel(), weighted.ravel(), d * d).reshape(d, d)
             moments.mean[i], moments.scatter[i] = means[i] + shift, scatter / n
-            heights[i] = -deviance / (2 * n)
-        return moments, heights
+            logliks[i] = -deviance / (2 * n)
+        return moments, logliks
 
-    def information(self, theta: Array, data: Array) -> Information:
+    def information(self, theta: Array, data: Dataset) -> Information:
         """With u = (1, L⁻¹(x − μ)) the scores are products uₐu_b, whose covariance is Isserlis's.
 
         For posterior covariance C and mean m, and N = C/2 + mmᵀ, it is
@@ -193,11 +185,11 @@ class IncompleteNormal(FreeModel):
         rows, columns = triangle(d + 1)
         products = np.zeros((len(rows), len(rows)))
         padded = np.vstack([np.zeros(d), whitener])
-        for gaps, (offsets, doubt) in _fill(_group(data, len(rows)), mean, whitener):
-            if not doubt.size:
+        for gaps, (offsets, conditional) in _fill(_group(data.rows, len(rows)), mean, whitener):
+            if not conditional.size:
                 continue
             lift = padded.T[gaps.holes]
-            spread = (lift.swapaxes(1, 2) @ doubt @ lift)[:, rows, columns]
+            spread = (lift.swapaxes(1, 2) @ conditional @ lift)[:, rows, columns]
             white = offsets @ padded.T
             white[:, 0] = 1.0
             firsts = np.cumsum(gaps.counts) - gaps.counts
@@ -206,7 +198,7 @@ class IncompleteNormal(FreeModel):
         products += products.T.copy()
 
         a, b, at = rows[1:], columns[1:], triangle_positions(d + 1)
-        norms = np.where(a == b, np.sqrt(0.5), 1.0) / np.sqrt(len(data))
+        norms = np.where(a == b, np.sqrt(0.5), 1.0) / np.sqrt(data.n)
         missing = np.empty((self.size, self.size))
         for i in range(self.size):
             pairings = products[at[a[i], a], at[b[i], b]] + products[at[a[i], b], at[b[i], a]]
@@ -236,11 +228,13 @@ def _fill(groups: list[_Gaps], mean: Array, whitener: Array) -> Iterator[tuple[_
     precision = whitener.T @ whitener
     for gaps in groups:
         offsets = gaps.values - mean
-        doubt = np.asarray(np.linalg.inv(precision[gaps.holes[:, :, None], gaps.holes[:, None, :]]))
-        if doubt.size:
+        conditional = np.asarray(
+            np.linalg.inv(precision[gaps.holes[:, :, None], gaps.holes[:, None, :]])
+        )
+        if conditional.size:
             holes = np.repeat(gaps.holes, gaps.counts, axis=0)
             cells = holes + len(mean) * np.arange(len(offsets))[:, None]
             offsets.put(cells, 0.0)
             pull = (offsets @ precision).take(cells)
-            offsets.put(cells, -dot(np.repeat(doubt, gaps.counts, axis=0), pull[:, None]))
-        yield gaps, _Filled(offsets, doubt)
+            offsets.put(cells, -dot(np.repeat(conditional, gaps.counts, axis=0), pull[:, None]))
+        yield gaps, _Filled(offsets, conditional)

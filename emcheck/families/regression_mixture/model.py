@@ -1,27 +1,28 @@
 """A mixture of K linear regressions, each with its own intercept, slopes and variance."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...models.quadratic import LOG_2PI
-from ...numerics.arrays import Array, Mask, apply, dot, solve
-from ..covariances import cholesky
-from ..free import Moments, Parameters, Units
-from ..mixture import Block, Mixture
-from ..mixture_pass import Bells, MixturePass
+from ...numerics.arrays import Array, apply, dot, solve
+from ..constraints import POSITIVE, SIMPLEX, Parameter, cholesky
+from ..free import Dataset, Parameters, Units
+from ..mixture import Block, NormalMixture
+from ..mixture_pass import MixturePass, NormalComponents
+from ..normal import Moments
 
 # A residual variance this far below the line's own is lost in the rounding of the M-step.
 _EXACT_FIT = 1e-13
 
 
 @dataclass(frozen=True)
-class RegressionMixture(Mixture):
+class RegressionMixture(NormalMixture):
     """Y ~ N(aₖ + bₖ·X, σₖ²) with probability πₖ. A row of data is (y, x).
 
     θ is K − 1 weights, then (aₖ, bₖ, σₖ²) for each component, named ``weights``,
@@ -32,6 +33,7 @@ class RegressionMixture(Mixture):
     covariates: int = 1
 
     name = "regression-mixture"
+    modelled_columns = slice(1)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -39,17 +41,18 @@ class RegressionMixture(Mixture):
             raise InputError("regression-mixture needs a covariate beside the response")
 
     @property
-    def size(self) -> int:
-        return self.components * (self.covariates + 3) - 1
-
-    @property
     def width(self) -> int:
         return 1 + self.covariates
 
-    @property
-    def shapes(self) -> dict[str, tuple[int, ...]]:
-        k = (self.components,)
-        return {"weights": k, "intercepts": k, "slopes": (*k, self.covariates), "variances": k}
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        k = self.components
+        return {
+            "weights": Parameter((k,), SIMPLEX),
+            "intercepts": Parameter((k,)),
+            "slopes": Parameter((k, self.covariates)),
+            "variances": Parameter((k,), POSITIVE),
+        }
 
     def pack(self, parameters: Mapping[str, Array]) -> Array:
         weights, intercepts, slopes, variances = (np.asarray(parameters[n]) for n in self.shapes)
@@ -83,15 +86,11 @@ class RegressionMixture(Mixture):
             "variances": parameters["variances"] * units.scale[0] ** 2,
         }
 
-    def relabel(self, theta: Array, order: NDArray[np.intp]) -> Array:
-        return self.pack({name: values[order] for name, values in self.unpack(theta).items()})
+    def standard_order(self, theta: Array) -> NDArray[np.intp]:
+        return np.argsort(-self.weights(theta))
 
-    def ordering(self, theta: Array) -> Callable[[Array], Array]:
-        return partial(self.relabel, order=np.argsort(-self.weights(theta)))
-
-    def admits(self, theta: Array) -> Mask:
-        inside = super().admits(theta)
-        return np.asarray(inside & (self.unpack(theta)["variances"] > 0).all(axis=-1))
+    def least_support(self) -> int:
+        return 2 * self.width + 2  # a line can fit as many rows as there are columns exactly
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
         _, intercepts, slopes, variances = self.unpack(theta).values()
@@ -101,17 +100,19 @@ class RegressionMixture(Mixture):
         rows[..., 0] += intercepts[k] + dot(slopes[k], rows[..., 1:])
         return rows
 
-    def bells(self, theta: Array, data: MixturePass) -> Bells:
-        return self._bells(data.for_each(theta), data.origin[..., 1:])
+    def normal_components(self, theta: Array, data: MixturePass) -> NormalComponents:
+        return self._centred_at(data.for_each(theta), data.origin[..., 1:])
 
-    def _bells(self, theta: Array, x: Array) -> Bells:
-        """A line is a bell that is flat along itself, so any of its points is a centre."""
+    def _centred_at(self, theta: Array, x: Array) -> NormalComponents:
+        """A line's density is flat along the line, so any of its points is a centre."""
         weights, intercepts, slopes, variances = self.unpack(theta).values()
         y = (intercepts + dot(slopes, x))[..., None]
         centre = np.concatenate([y, np.broadcast_to(x, (*y.shape[:-1], self.covariates))], axis=-1)
         across = np.concatenate([np.ones_like(slopes[..., :1]), -slopes], axis=-1)
         whitener = (across / np.sqrt(variances)[..., None])[..., None, :]
-        return Bells(np.log(weights) - (np.log(variances) + LOG_2PI) / 2, centre, whitener)
+        return NormalComponents(
+            np.log(weights) - (np.log(variances) + LOG_2PI) / 2, centre, whitener
+        )
 
     def m_step(self, expectations: Moments) -> Array:
         mass, mean, scatter = expectations
@@ -129,14 +130,14 @@ class RegressionMixture(Mixture):
 
     def q(self, theta: Array, expectations: Moments) -> Array:
         mass, mean, scatter = expectations
-        level, centre, whitener = self._bells(theta, mean[..., 1:])
+        level, centre, whitener = self._centred_at(theta, mean[..., 1:])
         across = whitener[..., 0, :]
         squares = dot(across, apply(scatter, across)) + dot(across, mean - centre) ** 2
         return dot(mass, level - squares / 2)
 
     def component_blocks(self, theta: Array, data: MixturePass) -> list[Block]:
         weights, _, _, variances = self.unpack(theta).values()
-        moments, _ = data.centred(self.bells(theta[None], data))
+        moments, _ = data.moments(self.normal_components(theta[None], data))
         whiteners = np.linalg.inv(cholesky(moments.scatter[0, :, 1:, 1:]))
         width, parts = self.covariates + 2, []
         for k, whitener in enumerate(whiteners):
@@ -156,11 +157,11 @@ class RegressionMixture(Mixture):
             return f"the line of component {exact[0] + 1} fits its points exactly"
         return None
 
-    def initial(self, rng: np.random.Generator, data: Array) -> Array:
+    def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
         """Lines through a few random rows each, as wide as the rows nearest to them."""
-        y, design = data[:, 0], np.column_stack([np.ones(len(data)), data[:, 1:]])
-        count = min(len(data), design.shape[1] * int(rng.integers(1, 4)) + 1)
-        picks = (rng.choice(len(data), count, replace=False) for _ in range(self.components))
+        y, design = data.rows[:, 0], np.column_stack([np.ones(data.n), data.rows[:, 1:]])
+        count = min(data.n, design.shape[1] * int(rng.integers(1, 4)) + 1)
+        picks = (rng.choice(data.n, count, replace=False) for _ in range(self.components))
         lines = np.array([np.linalg.lstsq(design[rows], y[rows])[0] for rows in picks])
         variance = ((y - lines @ design.T) ** 2).min(axis=0).mean() + 1e-6
         equal = np.ones(self.components)

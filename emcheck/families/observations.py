@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..families.covariances import dependent_columns
-from ..families.free import Units, as_floats, listed
 from ..numerics.arrays import Array, Mask, norm
 from ..tables import Table, find_column
+from .covariances import dependent_columns
+from .free import Units
+from .inputs import as_floats, listed
 
 Response = str | int | ArrayLike | None
 

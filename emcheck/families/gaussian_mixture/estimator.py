@@ -1,0 +1,56 @@
+"""A fit by scikit-learn's ``GaussianMixture``."""
+
+import copy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ..free import Parameters
+from ..observations import Observations
+from ..protocol import Fit
+
+
+@dataclass(frozen=True)
+class ScikitLearnFit(Fit):
+    #: A private copy of the user's estimator.
+    estimator: Any
+
+    def matched(self, observations: Observations, named: bool) -> Observations:
+        given = observations.columns
+        trained = tuple(getattr(self.estimator, "feature_names_in_", given))
+        if named and trained != given:
+            raise InputError(f"the fit has the columns {list(trained)}, and X has {list(given)}")
+        if (fitted := self.estimator.means_.shape[1]) != len(given):
+            raise InputError(f"the fit has {fitted} columns, and X has {len(given)}")
+        return replace(observations, columns=trained)
+
+    def rebuilt(self, parameters: Parameters, mean_loglik: float) -> Any:
+        parameters = copy.deepcopy(parameters)
+        estimator = copy.deepcopy(self.estimator)
+        estimator.weights_, estimator.means_, estimator.covariances_ = parameters.values()
+        if estimator.covariance_type in ("full", "tied"):
+            inverse = np.linalg.inv(np.linalg.cholesky(estimator.covariances_))
+            factor = np.triu(inverse.swapaxes(-1, -2))
+            estimator.precisions_ = factor @ factor.swapaxes(-1, -2)
+        else:
+            factor = estimator.covariances_**-0.5
+            estimator.precisions_ = factor**2
+        estimator.precisions_cholesky_ = factor
+        estimator.converged_, estimator.lower_bound_ = True, mean_loglik
+        return estimator
+
+    def mismatch(self, mean_loglik: float) -> str | None:
+        recorded = getattr(self.estimator, "lower_bound_", -np.inf)
+        if not np.isfinite(recorded):
+            return None
+        # Its record is one step old, and that step gained less than tol if it converged.
+        gain, slack = mean_loglik - recorded, 0.01 + 1e-5 * abs(recorded)
+        most = 10 * self.estimator.tol if self.estimator.converged_ else np.inf
+        if -slack < gain < most + slack:
+            return None
+        return (
+            f"X may not be the data that this estimator was fitted to: its mean log-likelihood is "
+            f"{mean_loglik:.6g}, and the estimator recorded {recorded:.6g}."
+        )

@@ -1,0 +1,89 @@
+"""How a Gaussian mixture takes users' data and fits."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...numerics.arrays import Array
+from ..covariances import KINDS, Covariances
+from ..free import Units
+from ..inputs import as_floats, listed
+from ..observations import Observations
+from ..pictures import Picture, Scene, normals_picture
+from ..protocol import Fit, ModelFamily
+from .estimator import ScikitLearnFit
+from .model import GaussianMixture
+
+
+class GaussianMixtures(ModelFamily):
+    model_class = GaussianMixture
+    parameter_names = ("weights", "means", "covariances")
+
+    def options_of(
+        self, parameters: Mapping[str, Any], rows: Array, **given: Any
+    ) -> dict[str, Any]:
+        options = super().options_of(parameters, rows, **given)
+        if "covariance_type" not in given and {"weights", "covariances"} <= parameters.keys():
+            shape = as_floats(parameters["covariances"], "covariances").shape
+            kind = _covariance_type(shape, options["components"], rows.shape[1])
+            options["covariance_type"] = kind
+        return options
+
+    def read(self, estimator: Any) -> Fit | None:
+        kind = type(estimator).__name__
+        if hasattr(estimator, "weight_concentration_prior_type"):
+            raise InputError(f"{kind} is fitted by variational inference, not by EM")
+        if not all(hasattr(estimator, name) for name in ("covariance_type", "reg_covar")):
+            return None
+        if not hasattr(estimator, "covariances_"):
+            raise InputError(f"this {kind} has not been fitted")
+        estimator = copy.deepcopy(estimator)
+        named = {name: getattr(estimator, f"{name}_") for name in self.parameter_names}
+        options = {
+            "components": len(named["weights"]),
+            "covariance_type": estimator.covariance_type,
+            "reg_covar": float(estimator.reg_covar),
+        }
+        return ScikitLearnFit(self, options, named, estimator)
+
+    def prepare(
+        self, model: GaussianMixture, observations: Observations, fitted: bool
+    ) -> tuple[Observations, Array, Units]:
+        unbounded = not (fitted or model.reg_covar)
+        if unbounded:
+            observations.refuse_constant()
+        elif constant := observations.constant_columns():
+            names = listed(observations.columns, constant)
+            observations = observations.noting(f"There is only one value in {names}.")
+        z, units = observations.standardised(common_scale=model.covariance_type == "spherical")
+        if not fitted:
+            observations.refuse_few_distinct_rows(model.components)
+        if unbounded and not model.form.diagonal:
+            observations.refuse_collinear(z, regression=False)
+        return observations, z, units
+
+    def picture(self, model: GaussianMixture, scene: Scene) -> Picture:
+        """On the two columns that separate the components best."""
+        fits = [model.parts(theta) for theta in scene.thetas]
+        weights, means, _ = fits[0]
+        pair = np.argsort(-weights @ means**2, kind="stable")[:2]
+        return normals_picture(scene, fits, sorted(pair.tolist()))
+
+
+def _covariance_type(shape: tuple[int, ...], components: int, d: int) -> str:
+    if d == 1:  # three of the four types are the same model
+        return "tied" if np.prod(shape) == 1 and components > 1 else "full"
+    shapes = {kind: Covariances(kind, components, d).shape for kind in KINDS}
+    matches = [kind for kind in KINDS if shapes[kind] == shape]
+    if len(matches) > 1:
+        raise InputError(f"covariances of shape {shape} may be tied or diag; give covariance_type")
+    if not matches:
+        options = ", ".join(f"{expected} if {kind}" for kind, expected in shapes.items())
+        raise InputError(f"covariances has shape {shape}; these data need {options}")
+    return matches[0]
+
+
+FAMILY = GaussianMixtures()

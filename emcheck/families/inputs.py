@@ -1,0 +1,52 @@
+"""Checks on the numbers that users give, and words for what is wrong with them."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..numerics.arrays import Array
+from .constraints import SIMPLEX
+from .free import FreeModel, Parameters
+
+
+def checked_parameters(model: FreeModel, given: Mapping[str, ArrayLike]) -> Parameters:
+    """A user's named parameters as float64, or `InputError` naming what is wrong with them."""
+    named = {}
+    for name, parameter in model.parameters.items():
+        if name not in given:
+            raise InputError(f"{model.name} needs the parameters {', '.join(model.parameters)}")
+        values, shape, constraint = as_floats(given[name], name), *parameter[:2]
+        if values.squeeze().shape != tuple(length for length in shape if length != 1):
+            raise InputError(f"{name} has shape {values.shape}; these data need {shape}")
+        if not np.isfinite(values).all():
+            raise InputError(f"{name} holds a value that is not finite")
+        values = values.reshape(shape)
+        if constraint is SIMPLEX and values.min() >= 0 and abs(values.sum(-1) - 1).max() < 2e-3:
+            # An emptied component must survive packing, to be reported as a collapse.
+            values = np.maximum(values, 1e-14)
+            values /= values.sum(axis=-1, keepdims=True)
+        # Packing drops what the constraint implies, so the round trip shows whether that held.
+        kept = constraint.unpack(constraint.pack(values))
+        agrees = np.allclose(kept, values, rtol=1e-3, atol=1e-5 * np.abs(kept).max())
+        if not (agrees and constraint.holds(kept).all()):
+            raise InputError(f"{name} must be {constraint.requirement}")
+        named[name] = values
+    return named
+
+
+def as_floats(values: ArrayLike, name: str) -> Array:
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("it is complex")
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} is not a dense array of real numbers: {error}") from error
+
+
+def listed(columns: Sequence[str], positions: Sequence[int]) -> str:
+    names = [repr(columns[i]) for i in positions[:6]]
+    if len(positions) > 6:
+        names.append(f"{len(positions) - 6} more")
+    return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)
