@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .claims.comparisons import at_most as at_most
     from .claims.comparisons import below as below
     from .claims.comparisons import close as close
+    from .claims.paper import Paper as Paper
     from .claims.premises import require as require
     from .contraction.api import rates as rates
     from .contraction.result import Rates as Rates
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
     from .results import Result as Result
     from .results import Verdict as Verdict
     from .results import Witness as Witness
+    from .results.outline import Section as Section
     from .tables import read_table as read_table
 
 _EXPORTS = {
@@ -67,6 +69,8 @@ _EXPORTS = {
         "with_probability",
     ],
     "claims.comparisons": ["Comparison", "all_of", "at_most", "below", "close"],
+    "claims.paper": ["Paper"],
+    "results.outline": ["Section"],
     "claims.premises": ["require"],
     "diagnosis.api": ["diagnose", "diagnose_data"],
     "diagnosis.result": ["Diagnosis"],

@@ -1,32 +1,39 @@
-"""The catalogue: Wu, Yang, Zhao and Zhu's analysis of EM (arXiv:1611.00519v2), as claims."""
+"""The catalogue. Each folder is one paper: its claims, and the `Paper` that describes them."""
 
 import importlib
 import pkgutil
+from functools import cache
+from types import ModuleType
 
-from emcheck.claims.claim import Claim, Family, claims_in
+from emcheck.claims.claim import Claim, Family
+from emcheck.claims.paper import Collection
 from emcheck.errors import InputError
 
-_TOPICS = (
-    "general",
-    "symmetric_mixture",
-    "symmetric_regression",
-    "missing_covariates",
-    "two_normals",
-    "auxiliary",
-)
+DEFAULT_PAPER = "wu2016"
 
 
-def claims_of(topic: str) -> list[Claim]:
-    """The claims in one folder of the catalogue."""
-    package = importlib.import_module(f".{topic}", __name__)
-    names = [found.name for found in pkgutil.iter_modules(package.__path__, f"{package.__name__}.")]
-    values = (value for name in names for value in vars(importlib.import_module(name)).values())
-    return list(dict.fromkeys(claim for value in values for claim in claims_in(value)))
+def papers() -> list[str]:
+    return [found.name for found in pkgutil.iter_modules(__path__) if found.ispkg]
+
+
+@cache
+def collection(name: str = DEFAULT_PAPER) -> Collection:
+    """Everything at the top level of the modules in one paper's folder."""
+    if name not in papers():
+        raise InputError(f"there is no paper {name!r}; choose from {', '.join(papers())}")
+    package = importlib.import_module(f".{name}", __name__)
+    found = pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
+    return Collection.of([package, *(importlib.import_module(each.name) for each in found)], name)
 
 
 def catalogue() -> list[Claim]:
-    """Every claim."""
-    return [claim for topic in _TOPICS for claim in claims_of(topic)]
+    """The claims of the default paper."""
+    return list(collection().claims)
+
+
+def published_bounds() -> ModuleType:
+    """The default paper's closed-form bounds, which `emcheck.rates` prints beside its own."""
+    return importlib.import_module(f".{DEFAULT_PAPER}.bounds", __name__)
 
 
 def general_claims(*models: Family) -> list[Claim]:
@@ -35,17 +42,10 @@ def general_claims(*models: Family) -> list[Claim]:
     Each family must build an `emcheck.Setting`. Where a statement is misprinted, this is its
     repair. The sharp forms are included for models whose Q is quadratic.
     """
-    from .families import is_quadratic, serves_any_model
+    from .capabilities import capabilities
 
-    for model in models:
-        if not isinstance(model, Family) or model.build is None:
-            raise InputError(
-                f"general_claims needs functions decorated with @ec.family, not {model!r}"
-            )
-    quadratic = [model for model in models if is_quadratic(model)]
+    offered = [(model, capabilities(model)) for model in models]
     chosen = [
-        claim.on(*(quadratic if "-sharp" in claim.id else models))
-        for claim in claims_of("general")
-        if serves_any_model(claim)
+        claim.on(*(model for model, has in offered if claim.needs in has)) for claim in catalogue()
     ]
     return [claim for claim in chosen if claim.models]

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from ..errors import InputError
 from ..results import Kind, Verdict
@@ -56,6 +56,7 @@ class Claim:
     note: str = ""
     cases: int | None = None
     replicates: int | None = None
+    needs: str = ""
 
     @property
     def statement(self) -> str:
@@ -69,6 +70,18 @@ class Claim:
     def on(self, *models: Family) -> "Claim":
         """The same statement on other models, where it is expected to be supported."""
         return replace(self, models=models, expect=Verdict.SUPPORTED)
+
+    def repair(self, title: str = "", **changes: Any) -> Callable[[Statement], "Claim"]:
+        """Decorate the function that is this claim's ``corrected_by``.
+
+        It has the same kind, models and ranges, so it is checked wherever this one fails.
+        """
+        if not self.corrected_by:
+            raise InputError(f"to repair {self.id}, give it corrected_by= with the repair's id")
+        own = {"id": self.corrected_by, "source": f"Ours, repairing {self.source or self.id}"}
+        own |= {"title": title, "corrected_by": "", "impact": "", "consequence": ""}
+        fields: dict[str, Any] = own | changes | {"uses": tuple(changes.get("uses", ()))}
+        return lambda function: replace(self.on(*self.models), function=function, **fields)
 
     def __repr__(self) -> str:
         return f"<claim {self.id}>"
@@ -127,6 +140,7 @@ def about(
     note: str = "",
     cases: int | None = None,
     replicates: int | None = None,
+    needs: Literal["", "protocol", "quadratic"] = "",
 ) -> Callable[[Claim], Claim]:
     """Say what is known about a claim. It goes above the decorator that gives the kind.
 
@@ -147,6 +161,8 @@ def about(
         of these; and the same in words.
     cases, replicates
         Cases to search, and data sets in each case of an ``always`` or ``sometimes`` claim.
+    needs
+        For `general_claims`: it holds on any model with the "protocol", or with a "quadratic" Q.
     """
     listed = [models] if isinstance(models, Family | str) else models
     if not all(isinstance(model, Family | str) for model in listed):
@@ -181,6 +197,7 @@ def about(
             note=note,
             cases=cases,
             replicates=replicates,
+            needs=needs,
         )
 
     return decorate

@@ -114,11 +114,11 @@ def check_and_report(
                 f"profile {options.profile}, workers: {workers.count}."
             )
             session.check_all(workers, lambda _: bar.advance(task))
-            publish(session.run, out, workers)
+            publish(session.run, out, workers, selection.source)
     except (KeyboardInterrupt, WorkerLostError) as error:
         done = len(session.run.results)
         if done > session.reused:
-            publish(session.run, out, Workers(), interrupted=True)
+            publish(session.run, out, Workers(), selection.source, interrupted=True)
         kept = (
             f"{done} of {session.run.planned} results are kept in {out}; --resume goes on from "
             "there"

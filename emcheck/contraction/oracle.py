@@ -1,5 +1,6 @@
 """The population's quantities."""
 
+import importlib
 import math
 from dataclasses import replace
 
@@ -7,7 +8,6 @@ import numpy as np
 
 from ..engine import suprema
 from ..engine.em import local_rate
-from ..engine.paper_bounds import paper_bounds
 from ..engine.setting import Oracle, Setting
 from ..errors import InputError
 from ..numerics.arrays import norm
@@ -29,7 +29,7 @@ def oracle_rates(setting: Setting) -> OracleRates:
     population = setting.population
     plan = suprema.CAREFUL if population.exact else suprema.ROUGH
     setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, plan)
-    paper = paper_bounds(setting)
+    paper = importlib.import_module("emcheck.theorems").published_bounds().paper_bounds(setting)
     worst = suprema.worst_step(population, setting.radius)
     radius, limit = _largest_radius(setting)
     return OracleRates(

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis
 from ..families.pictures import Picture
+from ..figures import Plot, PlotAxis, Rule, Series
 from ..numerics.arrays import Array
 from .diagnosis_text import facts, grids, printable
 from .page import render_page
-from .plots import Plot, PlotAxis, Rule, Series
 
 _COLOURS = ("blue", "orange", "green", "purple", "red", "teal")
 _MOST_POINTS = 400

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..results import Result, Verdict
+from ..results.outline import Outline, Section, statement_of
 from ..results.text import natural_order
-from .exhibits import Outline, Section
 
 NOT_RUN, NOT_CHECKABLE = "not-run", "not-checkable"
 #: A statement takes the first of these that any of its checks has.
@@ -36,10 +36,6 @@ IMPACTS = ("result", "proof", "none", "")
 def anchor(id: str) -> str:
     """A fragment for any id, different for different ids. The page's own start with a colon."""
     return re.sub(r"[^A-Za-z0-9._/-]", lambda odd: f"~{ord(odd[0]):x}~", id) or "~"
-
-
-def statement_of(id: str) -> str:
-    return id.partition("/")[0] or id
 
 
 def distinct(texts: Iterable[str]) -> list[str]:
@@ -111,7 +107,7 @@ class Contents:
             self._entries[id] = self._entry(id, grouped.get(id, []))
         placed = {id for section in outline.sections for id in section.ids}
         rest = Section(
-            "Other claims" * bool(placed), tuple(id for id in grouped if id not in placed)
+            "Other claims" * bool(placed), tuple(id for id in grouped if id not in placed), ""
         )
         listed = [
             (section, [self._entries[id] for id in section.ids if id in self._entries])

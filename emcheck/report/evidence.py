@@ -6,9 +6,9 @@ import shlex
 
 from markupsafe import Markup
 
+from ..figures import Plot, PlotAxis, Rule, Series
 from ..results import Coverage, Ray, Result, Run, Verdict
 from ..results.text import case_of, format_value, replay_command
-from .plots import Plot, PlotAxis, Rule, Series
 from .scales import drawable, number
 from .summary import listed
 from .typesetting import plain

@@ -4,66 +4,17 @@ Titles, axis labels and legends are HTML, so they wrap, and may hold ``$maths$``
 axis has no place for (NaN, infinities, zero on a log scale) are left out, and counted below it.
 """
 
-from dataclasses import dataclass, field
 from itertools import groupby
 
 from markupsafe import Markup
 
+from ..figures import Plot, PlotAxis, Rule, Series
 from .scales import Scale, drawable, fit_scale
 from .typesetting import Typesetter
 
 _WIDTH, _TOP, _RIGHT, _BOTTOM = 340, 7, 16, 21
 _MARKS = ("line", "points", "crosses", "ring", "band", "interval")
 Point = tuple[float, float]
-
-
-@dataclass(frozen=True)
-class PlotAxis:
-    label: str = ""
-    #: "linear", "log", "signed-log" (for wide ranges with zeros or both signs), or "hidden".
-    scale: str = "linear"
-    #: Fixed ends. By default the axis fits the data.
-    low: float | None = None
-    high: float | None = None
-    #: Labels and their places, instead of the automatic ticks.
-    ticks: dict[str, float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Series:
-    x: tuple[float, ...]
-    y: tuple[float, ...]
-    #: "line", "points", "crosses", "ring", "interval" (a capped line), or "band" from `base` to y.
-    mark: str = "line"
-    base: tuple[float, ...] = ()
-    #: Series with one label share an entry of the legend.
-    label: str = ""
-    #: A class of the stylesheet: blue, orange, green, purple, red, teal, grey or ink.
-    colour: str = "blue"
-    #: Any of "dashed", "dotted", "thin", "faint", "medium" and "solid", with spaces between.
-    style: str = ""
-
-
-@dataclass(frozen=True)
-class Rule:
-    """A reference line right across the plot, at this ``x``, at this ``y``, or else at y = x."""
-
-    x: float | None = None
-    y: float | None = None
-    label: str = ""
-    colour: str = "ink"
-    style: str = "dashed thin"
-
-
-@dataclass(frozen=True)
-class Plot:
-    x: PlotAxis
-    y: PlotAxis
-    series: tuple[Series, ...]
-    rules: tuple[Rule, ...] = ()
-    title: str = ""
-    #: In a frame that is 340 wide.
-    height: int = 220
 
 
 class _Frame:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from ..files import write_atomically
 from ..results import Run, text
+from ..results.outline import front_matter
 from . import evidence, summary
 from .entries import SIGNS, Contents, anchor, distinct
-from .exhibits import exhibits_of
 from .graph import NODE_HEIGHT, graph_of, in_one_column
 from .page import render_page
 
@@ -16,18 +16,18 @@ _FEW = 6
 
 
 def render_report(run: Run) -> str:
-    exhibits = exhibits_of(run)
-    contents = Contents(run.results, exhibits.outline)
+    paper = front_matter(run)
+    contents = Contents(run.results, paper.outline)
     graphs = [(section, graph_of(entries, contents)) for section, entries in contents.sections]
     return render_page(
         "verification.html",
         run=run,
-        title=exhibits.outline.title or _own_title(run),
-        outline=exhibits.outline,
-        figures=exhibits.figures,
+        title=paper.outline.title or _own_title(run),
+        outline=paper.outline,
+        figures=paper.figures,
         contents=contents,
         graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
-        overview=summary.overview(contents, everything=not exhibits.outline.title),
+        overview=summary.overview(contents, everything=not paper.outline.title),
         models=sorted(distinct(result.model or "" for result in run.results)),
         few=len(run.results) <= _FEW,
         summary=summary,

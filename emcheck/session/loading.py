@@ -13,7 +13,8 @@ from types import ModuleType
 
 import cloudpickle
 
-from ..claims.claim import Claim, claims_in
+from ..claims.claim import Claim
+from ..claims.paper import Collection
 from ..errors import EmcheckError, InputError
 
 #: An origin that begins so names what was audited, as the command would from the report's folder.
@@ -27,6 +28,8 @@ class Selection:
     scope: str
     #: For each id outside the catalogue: its file, or a text that `claims_from` understands.
     origins: dict[str, Path | str] = field(default_factory=dict)
+    #: What they were picked from, whose paper gives the report its front page.
+    source: Collection = field(default_factory=lambda: Collection(()))
 
     def __post_init__(self) -> None:
         labels = Counter(
@@ -38,20 +41,23 @@ class Selection:
             raise InputError(f"two claims have the id {repeated[0]!r}; rename one")
 
 
-def catalogue() -> list[Claim]:
-    claims: list[Claim] = importlib.import_module("emcheck.theorems").catalogue()
-    return claims
+def catalogue(paper: str | None = None) -> Collection:
+    """One paper's folder under ``theorems``, by default the default one."""
+    theorems = importlib.import_module("emcheck.theorems")
+    found: Collection = theorems.collection(paper or theorems.DEFAULT_PAPER)
+    return found
 
 
-def select(targets: Sequence[str]) -> Selection:
+def select(targets: Sequence[str], paper: str | None = None) -> Selection:
     """The claims that ``emcheck verify`` was asked for. Ids pick among the files, if any."""
     files = [Path(t) for t in targets if t.endswith(".py") or Path(t).is_file()]
     ids = [target for target in targets if Path(target) not in files]
-    own = [(claim, file) for file in dict.fromkeys(files) for claim in load_file(file)]
+    loaded = {file: load_file(file) for file in dict.fromkeys(files)}
+    own = [(claim, file) for file, found in loaded.items() for claim in found.claims]
     own_claims = [claim for claim, _ in own]
     picked = [claim for id in ids for claim in with_id(own_claims, id)]
     foreign = [id for id in ids if not with_id(own_claims, id)]
-    known = catalogue() if foreign or not targets else []
+    known = list(catalogue(paper).claims) if foreign or not targets else []
     for id in foreign:
         if not with_id(known, id):
             close = difflib.get_close_matches(id, [claim.id for claim in known + own_claims], n=1)
@@ -60,7 +66,10 @@ def select(targets: Sequence[str]) -> Selection:
     listed = [claim for id in foreign for claim in with_id(known, id)] if targets else known
     claims = list(dict.fromkeys([*listed, *(picked or own_claims)]))
     scope = "claims" if files else "catalogue" if len(claims) == len(known) else "selection"
-    return Selection(claims, scope, {claim.id: file for claim, file in own if claim in claims})
+    origins: dict[str, Path | str] = {claim.id: file for claim, file in own if claim in claims}
+    sources = [*loaded.values(), *([catalogue(paper)] if known else [])]
+    # A front page speaks for one paper, so claims from several places get none.
+    return Selection(claims, scope, origins, sources[0] if len(sources) == 1 else Collection(()))
 
 
 def with_id(claims: Iterable[Claim], id: str) -> list[Claim]:
@@ -75,10 +84,10 @@ def claims_from(origin: str | None, folder: Path) -> list[Claim]:
         from ..audit.targets import Target
 
         return laws(Target.named(origin.removeprefix(AUDIT), folder).load())
-    return catalogue() if origin is None else load_file(folder / origin)
+    return list((catalogue() if origin is None else load_file(folder / origin)).claims)
 
 
-def load_file(path: Path) -> list[Claim]:
+def load_file(path: Path) -> Collection:
     """Run a Python file as a module, and give the claims at its top level."""
     try:
         source = path.read_bytes()
@@ -103,12 +112,11 @@ def load_file(path: Path) -> list[Claim]:
         kind = "" if isinstance(error, EmcheckError) else f"{type(error).__name__}: "
         raise InputError(f"{path.name}:{lines[-1] if lines else 1}: {kind}{error}") from error
     send_by_value(set(sys.modules) - (loaded_before - {module.__name__}), location.parent)
-    claims = list(dict.fromkeys(c for value in vars(module).values() for c in claims_in(value)))
-    if not claims:
+    if not (found := Collection.of([module])).claims:
         raise InputError(
             f"{path} has no claims; decorate a function with @ec.always(...) or the like"
         )
-    return claims
+    return found
 
 
 def send_by_value(modules: Iterable[str], folder: Path) -> None:

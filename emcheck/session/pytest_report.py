@@ -30,6 +30,7 @@ class Reporter:
             return
         from dataclasses import replace
 
+        from ..claims.paper import Collection
         from ..judge.job import jobs_of
         from ..results import Result, from_json
         from .loading import catalogue
@@ -40,7 +41,7 @@ class Reporter:
 
         options, planned = options_of(self.config), self.outcomes[0]["planned"]
         files = {each["result"]["id"]: Path(each["file"]) for each in self.outcomes if each["file"]}
-        whole = not files and planned == len(jobs_of(catalogue(), options.profile))
+        whole = not files and planned == len(jobs_of(catalogue().claims, options.profile))
         scope = "catalogue" if whole else "claims" if files else "selection"
         run = new_run(options, scope, planned, files, self.folder)
         results = [from_json(Result, each["result"]) for each in self.outcomes]
@@ -50,7 +51,7 @@ class Reporter:
             if labels[result.label] > 1:
                 result = replace(result, id=f"{result.id} ({each['test'].partition('::')[0]})")
             run = with_result(run, result, each["fingerprint"], each["seconds"])
-        publish(run, self.folder, Workers())
+        publish(run, self.folder, Workers(), Collection(()) if files else catalogue())
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         if self.outcomes:

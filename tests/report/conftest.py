@@ -2,7 +2,7 @@ from html.parser import HTMLParser
 
 import pytest
 
-from emcheck.results import Result, Run, Verdict
+from emcheck.results import Result, Run, Verdict, to_json
 
 
 class Page(HTMLParser):
@@ -56,8 +56,7 @@ def run_of():
 @pytest.fixture(scope="session")
 def catalogue_run(result, run_of):
     """Every claim of the catalogue with the verdict that it expects, without running any."""
-    from emcheck.theorems import catalogue
-    from emcheck.theorems.exhibits import outline
+    from emcheck.theorems import catalogue, collection
 
     copied = (
         "kind",
@@ -80,5 +79,5 @@ def catalogue_run(result, run_of):
         for claim in catalogue()
         for model in [family.name for family in claim.models] or [None]
     ]
-    exhibits = {"outline": outline({each.id for each in results})}
+    exhibits = {"outline": to_json(collection().paper.outline(catalogue()))}
     return run_of(*results, scope="catalogue", exhibits=exhibits)

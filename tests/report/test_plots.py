@@ -5,8 +5,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from emcheck.figures import Plot, PlotAxis, Rule, Series
 from emcheck.report.evidence import plots_of
-from emcheck.report.plots import Plot, PlotAxis, Rule, Series, draw
+from emcheck.report.plots import draw
 from emcheck.report.scales import drawable, fit_scale, number
 from emcheck.report.typesetting import Typesetter
 from emcheck.results import Coverage, Ray, RayPoint, Witness

@@ -4,9 +4,9 @@ from itertools import combinations
 import pytest
 
 from emcheck.report.entries import Contents, anchor
-from emcheck.report.exhibits import Outline, Section, exhibits_of
 from emcheck.report.graph import NODE_HEIGHT, graph_of, in_one_column
 from emcheck.report.summary import errata, findings, overview
+from emcheck.results.outline import Outline, Section, front_matter
 
 OUTLINE = Outline(
     sections=(Section("One", ("l", "m", "k", "l-fix", "t", "u"), "the paper"),),
@@ -105,7 +105,7 @@ def test_circular_references_are_drawn(result):
 
 
 def test_the_catalogues_graphs_run_left_to_right_and_nothing_overlaps(catalogue_run):
-    contents = Contents(catalogue_run.results, exhibits_of(catalogue_run).outline)
+    contents = Contents(catalogue_run.results, front_matter(catalogue_run).outline)
     graphs = [graph_of(entries, contents) for _, entries in contents.sections]
     assert any(graph.edges for graph in graphs)
     for graph in map(in_one_column, graphs):

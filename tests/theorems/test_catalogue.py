@@ -3,11 +3,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from emcheck.theorems import catalogue, orlicz
-from emcheck.theorems.families import regression
-from emcheck.theorems.latent import cubature
-from emcheck.theorems.symmetric_regression.covariance import covariance_deviation
-from emcheck.theorems.symmetric_regression.formulas import printed
+from emcheck.theorems import catalogue, general_claims
+from emcheck.theorems.wu2016 import orlicz
+from emcheck.theorems.wu2016.families import MIXTURE, TWO_NORMALS, regression
+from emcheck.theorems.wu2016.latent import cubature
+from emcheck.theorems.wu2016.symmetric_regression.covariance import covariance_deviation
+from emcheck.theorems.wu2016.symmetric_regression.formulas import printed
 from scipy.stats import ks_2samp
 
 import emcheck as ec
@@ -46,6 +47,14 @@ def test_claims_are_described_and_point_at_claims():
         assert all([claim.statement, claim.title, claim.source]), claim.id
         assert {*claim.uses, claim.corrected_by} - {""} <= known, claim.id
     assert all(job.claim.impact and job.claim.consequence for job in ERRATA)
+
+
+def test_general_claims_go_by_what_each_claim_needs():
+    models = {claim.id: claim.models for claim in general_claims(MIXTURE, TWO_NORMALS)}
+    assert len(models) == 22
+    assert models["theorem-3.1"] == (MIXTURE, TWO_NORMALS)
+    assert models["theorem-3.2-sharp"] == (MIXTURE,)
+    assert "equation-5/identity" not in models
 
 
 @pytest.mark.parametrize("job", ERRATA, ids=lambda job: job.label)

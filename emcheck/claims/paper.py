@@ -1,0 +1,77 @@
+"""A paper: what a report says about the work that a set of claims comes from."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import ModuleType
+
+from ..errors import InputError
+from ..figures import Figure
+from ..results.outline import Outline, Section, statement_of
+from .claim import Claim, claims_in
+
+
+@dataclass(frozen=True, eq=False)
+class Paper:
+    """At the top level of a claims file, it gives that file's report a paper's front page."""
+
+    title: str
+    authors: str = ""
+    #: The ids of the main results, or the gist of each by its id.
+    main: Sequence[str] | Mapping[str, str] = ()
+    citation: str = ""
+    #: The statements in order. A repair that is not listed follows its original.
+    sections: Sequence[Section] = ()
+    #: By id: what the paper calls a statement, and why one cannot be checked.
+    names: Mapping[str, str] = field(default_factory=dict)
+    unchecked: Mapping[str, str] = field(default_factory=dict)
+    #: Statements other than repairs that are not the paper's own.
+    added: Sequence[str] = ()
+    #: Functions that draw a figure from `rng` or `results`, and the ids that call for each.
+    figures: Mapping[Callable[..., Figure], Sequence[str]] = field(default_factory=dict)
+
+    def name_of(self, id: str) -> str:
+        """What a reader would call the statement: "Lemma C.1, sharp" for lemma-c.1-sharp."""
+        numbered = re.fullmatch(r"([a-z]+)[-_]((?:[a-z]\.)?[0-9.]+)(?:[-_]([a-z]+))?", id)
+        if id in self.names or not numbered:
+            return self.names.get(id, id)
+        kind, number, variant = numbered.groups()
+        return ", ".join(filter(None, [f"{kind.capitalize()} {number.upper()}", variant]))
+
+    def outline(self, claims: Sequence[Claim]) -> Outline:
+        parts: dict[str, list[str]] = {}
+        for id in sorted(dict.fromkeys(claim.id for claim in claims), key=lambda id: "/" in id):
+            parts.setdefault(statement_of(id), []).append(id)
+        repairs = {statement_of(c.id): c.corrected_by for c in claims if c.corrected_by}
+        names = {id: self.name_of(id) for id in [*parts, *self.unchecked]}
+        names |= {repair: f"{names[id]}, corrected" for id, repair in repairs.items()}
+        return Outline(
+            self.title,
+            self.authors,
+            self.citation,
+            tuple(section.with_repairs(repairs) for section in self.sections),
+            names | dict(self.names),
+            {id: tuple(ids) for id, ids in parts.items()},
+            dict(self.main) if isinstance(self.main, Mapping) else dict.fromkeys(self.main, ""),
+            dict(self.unchecked),
+            (*self.added, *repairs.values()),
+        )
+
+
+@dataclass(frozen=True)
+class Collection:
+    """The claims of one file, or of one folder of the catalogue, and their paper if any."""
+
+    claims: tuple[Claim, ...]
+    paper: Paper | None = None
+    #: The folder's name, as ``--paper`` takes it. A user's file has none.
+    name: str = ""
+
+    @classmethod
+    def of(cls, modules: Iterable[ModuleType], name: str = "") -> "Collection":
+        values = [value for module in modules for value in vars(module).values()]
+        papers = list(dict.fromkeys(value for value in values if isinstance(value, Paper)))
+        if len(papers) > 1:
+            raise InputError("there are two ec.Paper objects; give each paper a file of its own")
+        claims = dict.fromkeys(claim for value in values for claim in claims_in(value))
+        return cls(tuple(claims), papers[0] if papers else None, name)

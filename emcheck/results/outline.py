@@ -1,0 +1,60 @@
+"""What a run stores about the paper that its claims come from: an outline, and figures."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from ..errors import InputError
+from ..figures import Figure
+from .run import Run
+from .serialising import from_json
+
+
+def statement_of(id: str) -> str:
+    """The statement that a claim is a part of, or the claim itself."""
+    return id.partition("/")[0] or id
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    #: Statements, in the order of the source.
+    ids: tuple[str, ...]
+    #: What they are statements of, such as "the paper".
+    work: str = "the paper"
+    introduction: str = ""
+
+    def with_repairs(self, repairs: Mapping[str, str]) -> "Section":
+        """This section with each statement's repair placed after it."""
+        ids = (each for id in self.ids for each in (id, repairs.get(id, id)))
+        return replace(self, ids=tuple(dict.fromkeys(ids)))
+
+
+@dataclass(frozen=True)
+class Outline:
+    title: str = ""
+    authors: str = ""
+    citation: str = ""
+    sections: tuple[Section, ...] = ()
+    #: By id: what the source calls each statement, and the ids of all its parts.
+    names: dict[str, str] = field(default_factory=dict)
+    parts: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    #: By id: the main theorems with the gist of each, and why a statement cannot be checked.
+    main: dict[str, str] = field(default_factory=dict)
+    unchecked: dict[str, str] = field(default_factory=dict)
+    #: Statements that are added to those of the source.
+    ours: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class FrontMatter:
+    """The form of the key ``exhibits`` in ``results.json``."""
+
+    outline: Outline = field(default_factory=Outline)
+    figures: tuple[Figure, ...] = ()
+
+
+def front_matter(run: Run) -> FrontMatter:
+    try:
+        return from_json(FrontMatter, run.exhibits)
+    except ValueError as error:
+        raise InputError(f"the key exhibits in results.json is damaged: {error}") from error

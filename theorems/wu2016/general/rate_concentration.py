@@ -1,0 +1,77 @@
+"""Theorem 3.4: the data-adaptive rate K̄ₙ concentrates on κ̄."""
+
+import numpy as np
+from numpy.random import Generator
+
+import emcheck as ec
+from emcheck.engine.setting import Quantities
+from emcheck.numerics.arrays import Array
+
+from ..families import COVERED
+from .assumptions import (
+    ON_FIXED_POINTS,
+    Calibrate,
+    calibrated,
+    require_contraction,
+    sample_quantities,
+)
+
+
+def rate_gap(sample: Quantities, setting: ec.Setting) -> Array:
+    """|Γ̄ₙ/V̄ₙ − κ̄|. Without the clipping of (25), an upper bound on it is not true by design."""
+    return np.where(sample.nu > 0, np.abs(sample.gamma / sample.nu - setting.oracle.kappa), np.inf)
+
+
+@ec.about(
+    id="theorem-3.4/coverage",
+    title="Concentration of the rate",
+    source="Theorem 3.4",
+    needs="protocol",
+    models=COVERED,
+    uses=["proposition-3.4"],
+    note=ON_FIXED_POINTS,
+    cases=20,
+)
+@ec.with_probability(n=ec.integers(500, 5000, log=True), delta=ec.among(0.2))
+def rate_near_kappa(
+    rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
+) -> ec.Comparison:
+    r"""If $\varepsilon_2 < \bar\nu/2$, then with probability $1 - \delta$,
+
+    $$|\bar K_n - \bar\kappa| \le \frac{2}{\bar\nu}(\varepsilon_1 + \bar\kappa\varepsilon_2).$$
+
+    The same holds for $\bar\Gamma_n/\bar V_n$, without the clipping of (25).
+    """
+    require_contraction(setting)
+    oracle, tolerances = setting.oracle, calibrated(calibrate, setting, n, delta)
+    ec.require(tolerances.nu < oracle.nu / 2, "ε₂ < ν̄/2")
+    sample = sample_quantities(rng, size, setting, n)
+    bound = 2 / oracle.nu * (tolerances.gamma + oracle.kappa * tolerances.nu)
+    return ec.all_of(
+        clipped=ec.at_most(np.abs(tolerances.clipped_rate(sample) - oracle.kappa), bound),
+        unclipped=ec.at_most(rate_gap(sample, setting), bound),
+    )
+
+
+@ec.about(
+    id="theorem-3.4/spread",
+    title="The rate's spread falls like 1/√n",
+    source="Theorem 3.4",
+    needs="protocol",
+    models=[
+        *COVERED[:3],
+        COVERED[3].with_axes(separation=ec.reals(6, 8), reach=ec.reals(0.1, 0.3)),
+    ],
+    note="Where κ̄ is tiny, it is made of observations so rare that no sample in this range holds "
+    "one. The gap then stays near κ̄ itself, and the trend has not begun.",
+    cases=16,
+)
+@ec.up_to_constant(sample_size=ec.integers(48, 3072, log=True), delta=ec.among(0.25))
+def rate_gap_le_root_n(
+    rng: Generator, size: int, setting: ec.Setting, sample_size: int
+) -> ec.Comparison:
+    r"""$|\bar\Gamma_n/\bar V_n - \bar\kappa| \le C/\sqrt{n}$ with probability $1 - \delta$."""
+    require_contraction(setting)
+    ec.require(setting.oracle.kappa > 0.05, "κ̄ > 0.05")
+    sample = sample_quantities(rng, size, setting, sample_size)
+    return ec.at_most(rate_gap(sample, setting), 1 / np.sqrt(sample_size))

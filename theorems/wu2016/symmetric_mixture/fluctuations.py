@@ -1,0 +1,110 @@
+"""Lemmas 4.2, 4.3 and A.1: how far a sample from the mixture strays. K = σ + ‖θ*‖."""
+
+import math
+
+from numpy.random import Generator
+
+import emcheck as ec
+from emcheck.numerics.arrays import Array, norm
+
+from .. import orlicz
+from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, log_cover, root_rate
+from ..families import mixture
+from ..formulas import sigma_of
+from ..statistics import error_size, gamma_fluctuation
+
+_FAMILY = ec.Family(
+    "symmetric-mixture",
+    mixture,
+    SCALED
+    | {
+        "sigma": ec.reals(1e-3, 16, log=True),
+        "snr": ec.reals(0.005, 20.48, log=True),
+        "omega": ec.reals(0.05, 1),
+    },
+)
+
+
+def spread(setting: ec.Setting) -> float:
+    """K."""
+    return sigma_of(setting) + float(norm(setting.theta_star))
+
+
+@ec.about(
+    id="lemma-4.2",
+    expect="refuted",
+    title="The fluctuation of the mixture's Γₙ",
+    source="Lemma 4.2",
+    models=_FAMILY,
+    uses=["display-a.2", "lemma-a.1", "lemma-e.6", "lemma-e.8"],
+    corrected_by="lemma-4.2-corrected",
+    impact="result",
+    consequence=r"$K^2/\sigma^2$ has no units, and the left side has those of $1/\sigma^2$. With "
+    r"$K^2/\sigma^4$ the bound holds. At $\sigma = 1$ nothing changes.",
+    note=ON_PROBES,
+    cases=24,
+)
+@ec.up_to_constant(**SAMPLES)
+def gamma_deviation_le(
+    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
+) -> ec.Comparison:
+    r"""With probability $1 - \delta$, for $\theta \in B_r$,
+
+    $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\|
+    \le C\frac{K^2}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta - \theta^*\|.$$
+    """
+    shape = spread(setting) ** 2 / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
+    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+
+
+@gamma_deviation_le.repair(
+    "The fluctuation of Γₙ, in the right units",
+    uses=["display-a.2-corrected", "lemma-a.1", "lemma-e.6", "lemma-e.8"],
+)
+def gamma_deviation_le_in_units(
+    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
+) -> ec.Comparison:
+    r"""Lemma 4.2 holds with $K^2/\sigma^4$ in place of $K^2/\sigma^2$."""
+    shape = spread(setting) ** 2 / sigma_of(setting) ** 4 * root_rate(setting, n, delta)
+    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+
+
+@ec.about(
+    id="lemma-4.3",
+    title="The mixture's statistical error",
+    source="Lemma 4.3",
+    models=_FAMILY,
+    uses=["formulas-4.1", "lemma-a.1", "lemma-e.7"],
+    note="L = 5ᵖ. The factor 1 + η in K is slack: the constant falls as η grows.",
+    cases=24,
+)
+@ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
+def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+    r"""$\|\mathcal{E}_n\| \le C\frac{K}{\sigma^2}\sqrt{\log(L/\delta)/n}$ with probability
+    $1 - \delta$.
+    """
+    shape = spread(setting) / sigma_of(setting) ** 2 * math.sqrt(log_cover(setting, delta) / n)
+    return ec.at_most(error_size(rng, size, setting, n), shape)
+
+
+AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le_in_units, error_le)]
+
+
+@ec.about(
+    id="lemma-a.1",
+    title="The mixture is sub-gaussian",
+    source="Lemma A.1",
+    models="symmetric-mixture",
+    note=orlicz.MOMENT_NORM,
+)
+@ec.always(
+    p=ec.integers(1, 5),
+    truth=ec.vectors("p", -30, 30),
+    u=ec.vectors("p", -3, 3),
+    sigma=ec.reals(0.05, 100, log=True),
+)
+def projection_is_subgaussian(truth: Array, u: Array, sigma: float) -> ec.Comparison:
+    r"""$\|u^\top Y\|_{\psi_2} \le K\|u\|$ for every vector $u$."""
+    # |uᵀY| has the same law under either sign.
+    left = orlicz.of_normal(sigma * norm(u), mean=float(u @ truth))
+    return ec.at_most(left, (sigma + norm(truth)) * norm(u))
