@@ -41,7 +41,6 @@ def diagnose(
     file: Path,
     columns: str | None,
     fit: Path | None,
-    starts: int | None,
     as_json: bool,
     html: Path | None,
     **options: Any,
@@ -62,11 +61,7 @@ def diagnose(
     with _progress_bar() as progress:
         progress("Reading", 0, 1)
         table = read_table(file, _wanted(columns, options["response"]))
-        options["progress"] = progress
-        if parameters is None:
-            found = api.diagnose_data(table, starts=starts, **options)
-        else:
-            found = api.diagnose(parameters, table, starts=starts or 0, **options)
+        found = api.diagnose(parameters, table, progress=progress, **options)
     if html:
         from ..report.diagnosis_html import diagnosis_html
 

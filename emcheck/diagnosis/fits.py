@@ -6,9 +6,22 @@ from typing import Any
 from ..errors import InputError
 from ..families import family_named, family_names
 from ..families.protocol import Fit, ModelFamily
+from ..numerics.arrays import Array
 
 
-def read_estimator(estimator: Any) -> Fit:
+def read_fit(fit: Any, model: str | None, options: Mapping[str, Any], rows: Array) -> Fit:
+    """An estimator, named parameters or None, with the options that the user gave."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if isinstance(fit, Mapping | None):
+        parameters = fit or {}
+        family = family_named(model) if model else _family_of(parameters)
+        return Fit(family, family.options_of(parameters, rows, **given), parameters)
+    if model or given:
+        raise InputError("model, components, covariance_type and reg_covar are for a dict only")
+    return _read_estimator(fit)
+
+
+def _read_estimator(estimator: Any) -> Fit:
     if hasattr(estimator, "named_steps"):
         raise InputError("for a pipeline, use diagnose(pipeline[-1], pipeline[:-1].transform(X))")
     for name in family_names():
@@ -20,7 +33,7 @@ def read_estimator(estimator: Any) -> Fit:
     )
 
 
-def family_of(parameters: Mapping[str, Any]) -> ModelFamily:
+def _family_of(parameters: Mapping[str, Any]) -> ModelFamily:
     """The family that has the most of these names, and lacks the fewest of its own."""
     families = [family_named(name) for name in family_names()]
     names = [set(family.parameter_names) for family in families]

@@ -89,11 +89,6 @@ class NormalMixture(Mixture):
         chunks = prepared.posteriors(self.normal_components(theta, prepared))
         return np.concatenate([chunk.posterior for chunk in chunks], axis=-1).swapaxes(1, 2)
 
-    def log_likelihood(self, theta: Array, data: Array) -> Array:
-        prepared = self.prepare(data)
-        chunks = prepared.posteriors(self.normal_components(theta, prepared))
-        return np.asarray(sum(chunk.log_likelihood for chunk in chunks) / prepared.n)
-
     def e_step(self, theta: Array, data: Array) -> Moments:
         prepared = self.prepare(data)
         return prepared.moments(self.normal_components(theta, prepared))[0]
