@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..claims.axes import among, depending, integers, reals
-from ..results import Kind
 from .bench import Examination
 from .checks import consistency, domain, limits, reports, steps, symmetries
 from .problems import DEGENERACIES, FLAWS
@@ -21,7 +20,7 @@ class Law:
     cases: int
     #: Sets of abilities, of which an adapter must have one whole. See `abilities`.
     needs: tuple[tuple[str, ...], ...] = ((),)
-    kind: Kind = Kind.ALWAYS
+    kind: str = "always"
     replicates: int = 1
 
 
@@ -98,7 +97,7 @@ LAWS = (
         consistency.consistency,
         {"rows": among(1_000), "separation": among(6.0), "delta": among(0.5)},
         cases=1,
-        kind=Kind.WITH_PROBABILITY,
+        kind="with_probability",
     ),
     Law(
         "domain",

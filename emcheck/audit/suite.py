@@ -14,7 +14,7 @@ from ..claims.claim import Claim, Family
 from ..claims.comparisons import Comparison
 from ..errors import InputError
 from ..families.incomplete_normal.model import IncompleteNormal
-from ..results import Kind, Verdict
+from ..results import Verdict
 from .bench import Bench, BreakdownError, examine
 from .catalogue import LAWS, Law
 from .problems import Recipe
@@ -100,7 +100,7 @@ def _claim(law: Law, subject: Subject, variants: list[Variant]) -> Claim:
 def _family(law: Law, subject: Subject, variant: Variant) -> Family:
     axes: dict[str, Any] = {}
     # A statistical law costs hundreds of fits for each case, and keeps to the first options.
-    if len(variant.options) > 1 and law.kind == Kind.ALWAYS:
+    if len(variant.options) > 1 and law.kind == "always":
         axes["options"] = among(*variant.options)
     if variant.model == IncompleteNormal.name:
         axes["components"] = among(1)

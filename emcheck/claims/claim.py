@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..errors import InputError
-from ..results import Kind, Verdict
+from ..results import Verdict
 from .comparisons import Comparison
 
 Statement = Callable[..., Comparison]
@@ -42,7 +42,8 @@ class Claim:
     """A statement that the judge can check. Write one with `always` and its siblings."""
 
     function: Statement
-    kind: Kind
+    #: The name of a module in `emcheck.judge.kinds`.
+    kind: str
     axes: Mapping[str, Any]
     id: str
     expect: Verdict | Mapping[str, Verdict] = Verdict.SUPPORTED
@@ -87,36 +88,16 @@ class Claim:
         return f"<claim {self.id}>"
 
 
-def _decorator(kind: Kind, axes: Mapping[str, Any]) -> Callable[[Statement], Claim]:
+Decorator = Callable[[Statement], Claim]
+
+
+def of_kind(kind: str, axes: Mapping[str, Any]) -> Decorator:
     def decorate(function: Statement) -> Claim:
         if not inspect.isfunction(function):
             raise InputError(f"@ec.{kind}(...) goes directly above a function, not {function!r}")
         return Claim(function, kind, axes, id=function.__name__)
 
     return decorate
-
-
-def always(**axes: Any) -> Callable[[Statement], Claim]:
-    """The claim holds in every case, and on every data set if it draws data."""
-    return _decorator(Kind.ALWAYS, axes)
-
-
-def sometimes(**axes: Any) -> Callable[[Statement], Claim]:
-    """The claim holds in at least one case. Finding none is ``inconclusive``."""
-    return _decorator(Kind.SOMETIMES, axes)
-
-
-def with_probability(**axes: Any) -> Callable[[Statement], Claim]:
-    """In every case, the claim holds with probability at least 1 − ``delta``, one of the axes."""
-    return _decorator(Kind.WITH_PROBABILITY, axes)
-
-
-def up_to_constant(**axes: Any) -> Callable[[Statement], Claim]:
-    """``at_most(statistic, shape)`` means statistic ≤ C·shape for one unknown C.
-
-    That is with probability 1 − ``delta`` if there is such an axis, and otherwise always.
-    """
-    return _decorator(Kind.UP_TO_CONSTANT, axes)
 
 
 def _verdict(name: str) -> Verdict:

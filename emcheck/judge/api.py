@@ -3,26 +3,19 @@
 import linecache
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import Any
 
 from ..claims.claim import Claim, Family
 from ..errors import InputError, WorkerLostError
-from ..results import Fault, Kind, Result, Verdict, Witness
-from . import constants, coverage, pointwise
+from ..results import Fault, Result, Verdict, Witness
 from .check import Check, ClaimRaisedError, OutOfBudgetError
 from .evaluator import Evaluator, capture
+from .evidence import Evidence
 from .job import Job
+from .kind import Kind, kind_named
 from .options import DEFAULT_SEED, Options
-from .rays import ray_axes
 from .runners import runner_for
 from .tally import Raised
 
-_PROCEDURES = {
-    Kind.ALWAYS: pointwise.decide,
-    Kind.SOMETIMES: pointwise.decide,
-    Kind.WITH_PROBABILITY: coverage.decide,
-    Kind.UP_TO_CONSTANT: constants.decide,
-}
 _JUDGE = Path(__file__).parent
 
 
@@ -68,33 +61,31 @@ def _family(claim: Claim, model: str | Family | None) -> Family | None:
 
 
 def judge(job: Job, options: Options, executor: Executor | None = None) -> Result:
-    evidence: dict[str, Any] = {}
-    check = None
+    kind = kind_named(job.claim.kind)
+    evidence, check = kind.evidence(), None
     try:
-        evaluator = Evaluator(job, options.seed)
-        check = Check(evaluator, runner_for(evaluator, executor), options)
-        evidence = check.evidence
-        evidence["ranges"] = evaluator.space.describe()
-        verdict, summary = _decide(check)
+        evaluator = Evaluator(job, options.seed, kind)
+        check = Check(evaluator, runner_for(evaluator, executor), options, evidence)
+        evidence.ranges = evaluator.space.describe()
+        verdict, summary = _decide(kind, check)
     except WorkerLostError:
         raise
     except Exception as error:
         raised = error.raised if isinstance(error, ClaimRaisedError) else capture(error)
-        evidence["fault"] = fault = describe_fault(raised, job)
+        evidence.fault = fault = describe_fault(raised, job)
         if isinstance(error, ClaimRaisedError) and (request := error.request):
             parameters = evaluator.space.to_json(error.case)
-            evidence["witness"] = Witness(
+            evidence.witness = Witness(
                 parameters, stage=request.stage, replicates=request.replicates
             )
         verdict, summary = Verdict.ERROR, f"{fault.location}: {fault.message}"
-    if error_share := evidence.get("simulation_error"):
+    if error_share := evidence.simulation_error:
         summary += (
             f" The population is simulated; up to {error_share:.2g} of a side was allowed for that."
         )
     claim = job.claim
     return Result(
-        witness=evidence.pop("witness", None),
-        **evidence,
+        **vars(evidence),
         id=claim.id,
         model=job.model,
         verdict=verdict,
@@ -113,27 +104,25 @@ def judge(job: Job, options: Options, executor: Executor | None = None) -> Resul
     )
 
 
-def _decide(check: Check) -> tuple[Verdict, str]:
-    evaluator, evidence = check.evaluator, check.evidence
-    if evaluator.kind == Kind.UP_TO_CONSTANT and not evaluator.space.has_strategies:
-        # An axis too short for a ray is refused before any work.
-        ray_axes(check, evaluator.space.first_corner())
+def _decide(kind: Kind[Evidence], check: Check[Evidence]) -> tuple[Verdict, str]:
+    evidence = check.evidence
+    kind.validate(check)
     try:
-        verdict, summary = _PROCEDURES[evaluator.kind](check, check.search())
+        verdict, summary = kind.decide(check, check.search())
     except OutOfBudgetError:
         verdict, summary = None, ""
-    if "witness" in evidence and verdict is not None:
+    if evidence.witness and verdict is not None:
         return verdict, summary
     if verdict is None or check.search_cut_short:
-        sought = "example" if evaluator.kind == Kind.SOMETIMES else "counterexample"
+        sought = "example" if kind.seeks else "counterexample"
         return Verdict.INCONCLUSIVE, (
             f"The budget ran out before any {sought} was confirmed. "
-            f"Cases: {evidence['cases']}. Replicates: {check.replicates:,}."
+            f"Cases: {evidence.cases}. Replicates: {check.replicates:,}."
         )
-    if 10 * evidence["admitted"] < evidence["cases"] and verdict != Verdict.DOUBTFUL:
-        strictest = max(evidence["premises"], key=lambda premise: premise.excluded_replicates)
+    if 10 * evidence.admitted < evidence.cases and verdict != Verdict.DOUBTFUL:
+        strictest = max(evidence.premises, key=lambda premise: premise.excluded_replicates)
         return Verdict.VACUOUS, (
-            f"The premises held in {evidence['admitted']} of {evidence['cases']} cases; "
+            f"The premises held in {evidence.admitted} of {evidence.cases} cases; "
             f"“{strictest.name}” excluded the most."
         )
     return verdict, summary

@@ -5,18 +5,17 @@ import random
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Generic
 
 from ..claims.space import Case
-from ..results import Kind, Premise, Witness
+from ..results import Premise, Witness
 from .evaluator import Evaluator, Request
+from .evidence import Found
 from .options import PROFILES, Effort, Options
-from .rules import Share, badness, meets_premises, search_request
 from .runners import Runner, Task
 from .streams import batch_sizes
 from .tally import Raised, Tally, combine
 
-_CASES = {Kind.ALWAYS: 200, Kind.SOMETIMES: 200, Kind.WITH_PROBABILITY: 100}
 # The rest of a budget is kept for confirming the worst case that the search reached.
 _SEARCH_SHARE = 0.8
 _POINTS_KEPT = 200
@@ -39,10 +38,14 @@ class Observation:
     tally: Tally
 
 
-class Check:
-    def __init__(self, evaluator: Evaluator, runner: Runner, options: Options) -> None:
-        self.evaluator, self.runner = evaluator, runner
-        cases = evaluator.job.claim.cases or _CASES.get(evaluator.kind, 100)
+class Check(Generic[Found]):
+    """The steering of one claim's check, in the main process. Its runner does the work."""
+
+    def __init__(
+        self, evaluator: Evaluator, runner: Runner, options: Options, evidence: Found
+    ) -> None:
+        self.evaluator, self.runner, self.evidence = evaluator, runner, evidence
+        cases = evaluator.job.claim.cases or evaluator.rules.cases
         self.effort = Effort(cases * PROFILES[options.profile])
         self.started, self.seconds = time.time(), options.max_seconds
         self.allowance = options.max_replicates or math.inf
@@ -50,8 +53,6 @@ class Check:
         self.searched: list[Observation] = []
         #: Whether the budget cut the search short, after which nothing can be supported.
         self.search_cut_short = False
-        #: Fields of the result, added as they are learnt.
-        self.evidence: dict[str, Any] = {}
 
     def _deadline(self, share: float = 1.0) -> float | None:
         return None if self.seconds is None else self.started + share * self.seconds
@@ -65,7 +66,7 @@ class Check:
         per_case = _SEARCH_SHARE * self.allowance / (effort.cases + effort.corners)
         length = -(-effort.cases // effort.chains)
         tasks: list[Task] = [
-            (run_chain, (index, length, Share(deadline, per_case * length)))
+            (run_chain, (index, length, deadline, per_case * length))
             for index in range(effort.chains)
         ]
         # Corners need a value for each strategy, which only a chain can give.
@@ -76,20 +77,20 @@ class Check:
         tried += [entry for chain in chains for entry in chain.tried]
         tallies = found[len(tasks) :]
         if evaluator.space.has_strategies and not any(chain.stop for chain in chains):
-            filler = max(tried, key=lambda entry: badness(evaluator, *entry))[0]
+            filler = max(tried, key=lambda entry: evaluator.badness(*entry))[0]
             requests = self._corners(filler, deadline, per_case)
             tallies = self.runner.run([(Evaluator.measure, (request,)) for request in requests])
         tried += [(request.case, tally) for request, tally in zip(requests, tallies, strict=True)]
         self.search_cut_short |= any(tally.cut_short for _, tally in tried)
         self._record_search(tried)
-        admitted = [seen for seen in self.searched if meets_premises(evaluator, seen.tally)]
-        return sorted(admitted, key=lambda seen: -badness(evaluator, seen.case, seen.tally))
+        admitted = [seen for seen in self.searched if evaluator.admits(seen.tally)]
+        return sorted(admitted, key=lambda seen: -evaluator.badness(seen.case, seen.tally))
 
     def _corners(self, filler: Case, deadline: float | None, per_case: float) -> list[Request]:
         evaluator, count = self.evaluator, self.effort.corners
         requests, spent = [], 0
         for case in evaluator.space.corners(count, random.Random(evaluator.key("corners")), filler):
-            request = search_request(evaluator, case, deadline)
+            request = evaluator.search_request(case, deadline)
             if (spent := spent + request.replicates) > per_case * count:
                 self.search_cut_short = True
                 break
@@ -107,25 +108,23 @@ class Check:
         total = combine([Tally(), *tallies])
         self.replicates += total.replicates
         sides = [tally.worst for tally in tallies if tally.worst]
-        self.evidence.update(
-            cases=len(tallies),
-            admitted=sum(meets_premises(self.evaluator, tally) for tally in tallies),
-            searched_replicates=total.replicates,
-            premises=tuple(
-                Premise(name, sum(_excludes(tally, name) for tally in tallies), count)
-                for name, count in total.excluded.items()
-            ),
-            points=tuple((s.left, s.right) for s in sides[:: -(-len(sides) // _POINTS_KEPT) or 1]),
-            simulation_error=total.simulation_error,
+        evidence = self.evidence
+        evidence.cases, evidence.searched_replicates = len(tallies), total.replicates
+        evidence.admitted = sum(map(self.evaluator.admits, tallies))
+        evidence.premises = tuple(
+            Premise(name, sum(_excludes(tally, name) for tally in tallies), count)
+            for name, count in total.excluded.items()
         )
-        if total.tightness > 0 and self.evaluator.kind in (Kind.ALWAYS, Kind.WITH_PROBABILITY):
-            self.evidence["tightness"] = total.tightness
+        kept = sides[:: -(-len(sides) // _POINTS_KEPT) or 1]
+        evidence.points = tuple((side.left, side.right) for side in kept)
+        evidence.simulation_error = total.simulation_error
+        evidence.tightness = total.tightness if total.tightness > 0 else None
         if sides:
             closest = max(self.searched, key=lambda seen: seen.tally.margin)
-            self.evidence["closest"] = self.witness(closest.case, closest.tally, "search")
+            self.evidence.closest = self.witness(closest.case, closest.tally, "search")
         for case, tally in tried:
             if tally.raised:
-                request = search_request(self.evaluator, case, None) if case else None
+                request = self.evaluator.search_request(case, None) if case else None
                 raise ClaimRaisedError(tally.raised, case, request)
 
     def measure(self, requests: Sequence[Request]) -> list[Tally]:
@@ -161,8 +160,8 @@ class Check:
             if tally.cut_short:
                 raise OutOfBudgetError
             if tally.simulation_error:
-                known = self.evidence.get("simulation_error") or 0.0
-                self.evidence["simulation_error"] = max(known, tally.simulation_error)
+                known = self.evidence.simulation_error or 0.0
+                self.evidence.simulation_error = max(known, tally.simulation_error)
         return tallies
 
     def measure_one(self, request: Request) -> Tally:
@@ -172,7 +171,7 @@ class Check:
         parameters, sides = self.evaluator.space.to_json(case), tally.worst
         if sides is None:
             return Witness(parameters, stage=stage, replicates=tally.replicates)
-        holds = (sides.margin > 0) == (self.evaluator.kind == Kind.SOMETIMES)
+        holds = (sides.margin > 0) == self.evaluator.rules.seeks
         return Witness(
             parameters,
             sides.left,

@@ -1,4 +1,4 @@
-"""``with_probability``: race the worst cases, then confirm one on fresh streams.
+"""Test the coverage of one case, on fresh streams.
 
 The guarantee comes from `confirm` alone. It runs once for a verdict, on data that nothing else
 has seen, so no search can inflate its error.
@@ -13,9 +13,9 @@ from ..claims.space import Case
 from ..errors import ClaimError
 from ..results import Coverage, Verdict, Witness
 from .calibration import CALIBRATION_ERROR, Precision
-from .check import Check, Observation, OutOfBudgetError
+from .check import Check, OutOfBudgetError
 from .evaluator import INDEPENDENCE, Request
-from .rules import badness, delta_of, meets_premises, replicates_for
+from .evidence import Evidence
 from .shrink import shrink
 from .tally import Tally, combine
 
@@ -24,9 +24,15 @@ _LOOKS = 9
 FALSE_REFUTATION = 1e-9
 _FALSE_SUPPORT = 1e-6
 #: A supported claim fails at most this many times δ, at the case that was confirmed.
-_INDIFFERENCE = 1.25
+INDIFFERENCE = 1.25
 # Calibration draws per unit of δ. More of them inflate the calibrated value less.
 _CALIBRATIONS = {"confirm": 300, "confirm-closely": 1500}
+
+
+@dataclass
+class CoverageEvidence(Evidence):
+    coverage: Coverage | None = None
+    false_alarm: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Confirmation:
     simulated: bool
 
 
-def coverage_of(check: Check, case: Case, tally: Tally, delta: float) -> Coverage:
+def coverage_of(check: Check[CoverageEvidence], case: Case, tally: Tally, delta: float) -> Coverage:
     from statsmodels.stats.proportion import proportion_confint
 
     failures, trials = tally.hits, tally.replicates
@@ -57,7 +63,7 @@ def coverage_of(check: Check, case: Case, tally: Tally, delta: float) -> Coverag
     )
 
 
-def confirm(check: Check, case: Case, stage: str) -> Confirmation | None:
+def confirm(check: Check[CoverageEvidence], case: Case, stage: str) -> Confirmation | None:
     """Test coverage at one case. None if its premises fail."""
     found = _test(check, case, stage, gauge=False)
     if found and found.verdict == Verdict.REFUTED and found.simulated:
@@ -65,12 +71,12 @@ def confirm(check: Check, case: Case, stage: str) -> Confirmation | None:
         forgiven = _test(check, case, stage, gauge=True)
         if forgiven and forgiven.verdict == Verdict.REFUTED:
             return forgiven
-        check.evidence["coverage"] = found.coverage
+        check.evidence.coverage = found.coverage
         return replace(found, verdict=Verdict.INCONCLUSIVE)
     return found
 
 
-def _require_fresh_draws(check: Check, case: Case) -> None:
+def require_fresh_draws(check: Check[CoverageEvidence], case: Case) -> None:
     """A claim with a generator of its own would have one batch counted as many."""
     if "size" in check.evaluator.asks:
         requests = [Request(case, f"{INDEPENDENCE}-{k}", 24, INDEPENDENCE) for k in range(2)]
@@ -79,25 +85,25 @@ def _require_fresh_draws(check: Check, case: Case) -> None:
             raise ClaimError("every batch of the claim is the same; draw its data from `rng`")
 
 
-def _test(check: Check, case: Case, stage: str, gauge: bool) -> Confirmation | None:
+def _test(
+    check: Check[CoverageEvidence], case: Case, stage: str, gauge: bool
+) -> Confirmation | None:
     """Double the replicates until the verdict is clear."""
-    delta = delta_of(check.evaluator, case)
+    delta = check.evaluator.delta(case)
     assert delta is not None
     precision = Precision(_CALIBRATIONS[stage.removesuffix("-shrunk")], guaranteed=True)
     total, verdict = Tally(), Verdict.INCONCLUSIVE
     for look in range(_LOOKS):
-        more = max(total.replicates, replicates_for(check.evaluator, case, 12))
+        more = max(total.replicates, check.evaluator.replicates(case, 12))
         request = Request(case, f"{stage}-{look}", more, stage, precision, total.calibrated, gauge)
         total = combine([total, check.measure_one(request)])
-        if not meets_premises(check.evaluator, total):
+        if not check.evaluator.admits(total):
             return None
-        check.evidence["coverage"] = coverage = coverage_of(check, case, total, delta)
-        check.evidence["false_alarm"] = FALSE_REFUTATION + CALIBRATION_ERROR * len(
-            coverage.calibrated
-        )
+        check.evidence.coverage = coverage = coverage_of(check, case, total, delta)
+        check.evidence.false_alarm = FALSE_REFUTATION + CALIBRATION_ERROR * len(coverage.calibrated)
         if 1 - coverage.high > delta:
             verdict = Verdict.REFUTED
-        elif 1 - coverage.low <= _INDIFFERENCE * delta:
+        elif 1 - coverage.low <= INDIFFERENCE * delta:
             verdict = Verdict.SUPPORTED
         else:
             continue
@@ -106,14 +112,14 @@ def _test(check: Check, case: Case, stage: str, gauge: bool) -> Confirmation | N
     return Confirmation(verdict, coverage, check.witness(case, total, stage), simulated)
 
 
-def settle(check: Check, case: Case, first: Confirmation) -> Confirmation:
+def settle(check: Check[CoverageEvidence], case: Case, first: Confirmation) -> Confirmation:
     """Shrink a refuted case while it stays clearly refuted, and record the witness."""
     evaluator = check.evaluator
     excess = (1 - first.coverage.rate) / (1 - first.coverage.target)
     threshold, per_delta = min(max((1 + excess) / 2, 1.35), 2.5), 24 if excess > 3 else 96
 
     def still_fails(candidate: Case) -> bool:
-        replicates = replicates_for(evaluator, candidate, per_delta)
+        replicates = evaluator.replicates(candidate, per_delta)
         request = Request(candidate, "shrink", replicates, precision=Precision(per_delta))
         failures = check.measure_one(request).hits
         return failures >= threshold * per_delta
@@ -126,67 +132,5 @@ def settle(check: Check, case: Case, first: Confirmation) -> Confirmation:
         except OutOfBudgetError:
             second = None
         best = second if second and second.verdict == Verdict.REFUTED else first
-    check.evidence.update(coverage=best.coverage, witness=best.witness)
+    check.evidence.coverage, check.evidence.witness = best.coverage, best.witness
     return best
-
-
-def _race(check: Check, ranked: list[Observation]) -> list[Observation]:
-    """Halve the field of the worst cases, doubling their replicates, until one leads."""
-    evaluator, field = check.evaluator, check.effort.finalists
-    ranked, per_delta = list(ranked), 24
-    while field >= 2 and len(ranked) >= 2:
-        # Where nothing has failed, more replicates would only compare zeros.
-        if not any(seen.tally.hits for seen in ranked[:field]) and per_delta > 24:
-            break
-        requests = [
-            Request(seen.case, f"race-{field}", replicates_for(evaluator, seen.case, per_delta))
-            for seen in ranked[:field]
-        ]
-        requests = [replace(request, precision=Precision(per_delta)) for request in requests]
-        try:
-            tallies = check.measure(requests)
-        except OutOfBudgetError:
-            break
-        raced = [
-            Observation(seen.case, combine([seen.tally, tally]))
-            for seen, tally in zip(ranked, tallies, strict=False)
-        ]
-        ranked[:field] = sorted(raced, key=lambda seen: -badness(evaluator, seen.case, seen.tally))
-        field, per_delta = field // 2, 2 * per_delta
-    return ranked
-
-
-def decide(check: Check, ranked: list[Observation]) -> tuple[Verdict, str]:
-    if ranked:
-        _require_fresh_draws(check, ranked[0].case)
-    for seen in ranked if check.search_cut_short else _race(check, ranked):
-        suspect = badness(check.evaluator, seen.case, seen.tally) > _INDIFFERENCE
-        found = confirm(check, seen.case, "confirm-closely" if suspect else "confirm")
-        if found is None:
-            continue
-        if found.verdict == Verdict.REFUTED:
-            found = settle(check, seen.case, found)
-        return found.verdict, _summarise(found, len(ranked))
-    check.evidence.pop("coverage", None)
-    return Verdict.VACUOUS, "The premises held in no case that could be confirmed."
-
-
-def _summarise(found: Confirmation, cases: int) -> str:
-    coverage = found.coverage
-    observed = f"{1 - coverage.rate:.2%} of {coverage.trials:,} fresh draws"
-    allowed = f"{100 * (1 - coverage.target):.4g}%"
-    if found.verdict == Verdict.REFUTED:
-        summary = f"It failed on {observed}, where {allowed} is allowed."
-    elif found.verdict == Verdict.SUPPORTED:
-        summary = (
-            f"At the worst of {cases} case{'s' * (cases != 1)} it failed on {observed}, where "
-            f"{allowed} is allowed. A failure rate above {1 - coverage.low:.2%} is excluded there."
-        )
-    elif found.simulated and coverage.high < coverage.target:
-        summary = (
-            f"It failed on {observed}, where {allowed} is allowed, but the error of the simulated "
-            "population could explain that. Raise the model's simulation_size."
-        )
-    else:
-        summary = f"It failed on {observed}, which cannot be told from the {allowed} allowed."
-    return summary + " This concerns the calibrated upper quantiles." * bool(coverage.calibrated)

@@ -14,18 +14,18 @@ from ..claims.comparisons import Comparison, Part
 from ..claims.premises import Excluded, Premises, recording
 from ..claims.space import Case
 from ..errors import ClaimError, EmcheckError
-from ..results import Kind
 from .calibration import Calibrator, Precision
 from .job import Job, parameters_of
+from .rules import Rules
 from .simulation import allow_for
 from .streams import batch_sizes, stream, stream_key
 from .tally import Raised, Tally, combine, score
 
-#: No constant up to this one serves: what it takes to refute an ``up_to_constant`` claim.
-CAP = 1000.0
 #: The stage that shows whether a claim's draws follow the stream.
 INDEPENDENCE = "independence"
 _SETTINGS_KEPT = 64
+_DATA_SETS = 8
+_LARGEST_DELTA = 0.5
 _MUTABLE = (np.ndarray, list, dict, set)
 
 
@@ -61,15 +61,46 @@ def capture(error: BaseException) -> Raised:
 
 
 class Evaluator:
-    def __init__(self, job: Job, seed: int) -> None:
-        self.job, self.seed = job, seed
-        self.kind = job.claim.kind
-        self.space = job.space()
+    """Turns requests for replicates of one claim into tallies."""
+
+    def __init__(self, job: Job, seed: int, rules: Rules) -> None:
+        self.job, self.seed, self.rules = job, seed, rules
+        self.space = job.space(rules)
         self.asks = set(parameters_of(job.claim.function))
         self._settings: dict[int, Any] = {}
 
     def key(self, *parts: object) -> int:
         return stream_key(self.seed, self.job.claim.id, self.job.model, *parts)
+
+    def delta(self, case: Case) -> float | None:
+        """The case's failure probability, if the claim has one."""
+        if (least := self.rules.smallest_delta) is None or "delta" not in case:
+            return None
+        stored = case["delta"]
+        delta = float(stored if isinstance(stored, float) else self.space.realise(case)["delta"])
+        if not least <= delta <= _LARGEST_DELTA:
+            raise ClaimError(
+                f"delta = {delta:g} is refused: it must lie between {least:g} and {_LARGEST_DELTA}"
+            )
+        return delta
+
+    def replicates(self, case: Case, per_delta: int) -> int:
+        """``per_delta``/δ replicates. Without a δ, the claim's number of data sets."""
+        if (delta := self.delta(case)) is not None:
+            return round(per_delta / delta)
+        return self.job.claim.replicates or (_DATA_SETS if self.asks & {"rng", "size"} else 1)
+
+    def search_request(self, case: Case, deadline: float | None) -> Request:
+        return Request(case, "search", self.replicates(case, 24), deadline=deadline)
+
+    def badness(self, case: Case, tally: Tally) -> float:
+        return self.rules.badness(tally, self.delta(case)) if tally.admitted else -2.0
+
+    def admits(self, tally: Tally) -> bool:
+        """Whether a case tested anything. Under a rare premise, coverage cannot fail."""
+        if self.rules.pathwise or tally.hits:
+            return tally.admitted > 0
+        return tally.admitted >= 0.1 * tally.replicates > 0
 
     def measure(self, request: Request) -> Tally:
         """All of a request's batches, here and now."""
@@ -113,7 +144,7 @@ class Evaluator:
             tally = replace(tally, pattern=_pattern(calls))
         if replicas := setting.replicas() if hasattr(setting, "replicas") else []:
             tally = replace(tally, simulation_error=0.0)
-            settles = tally.hits and self.kind in (Kind.ALWAYS, Kind.SOMETIMES)
+            settles = tally.hits and self.rules.pathwise
             if tally.admitted and (settles or request.gauge_simulation):
                 tally = self._score_with_error(calls, [run(replica) for replica in replicas])
         return replace(
@@ -162,7 +193,7 @@ class Evaluator:
             return outcome.parts, premises
         shapes = [part.left.shape for part in outcome.parts]
         # One value for a whole batch would count as that many independent replicates.
-        pooled = not any(shapes) and self.kind in (Kind.WITH_PROBABILITY, Kind.UP_TO_CONSTANT)
+        pooled = not any(shapes) and not self.rules.pathwise
         if pooled or any(shape[:1] not in ((), (size,)) for shape in shapes):
             raise ClaimError(
                 f"the claim was given size = {size} but compared shape "
@@ -179,8 +210,7 @@ class Evaluator:
             tally = Tally(replicates=len(admitted))
             if layout:
                 parts = [_stack(column) for column in zip(*outcomes, strict=True)]
-                cap = CAP if self.kind == Kind.UP_TO_CONSTANT else None
-                tally = score(parts, admitted, seeking=self.kind == Kind.SOMETIMES, cap=cap)
+                tally = score(parts, admitted, seeking=self.rules.seeks, cap=self.rules.cap)
             excluded: dict[str, int] = {}
             for name, count in (item for each in premises for item in each.excluded.items()):
                 excluded[name] = excluded.get(name, 0) + count
@@ -193,9 +223,7 @@ class Evaluator:
         for place, (parts, premises) in enumerate(calls):
             if parts is not None:
                 twins = [run[place][0] or () for run in replicas if place < len(run)]
-                parts, error, undecided = allow_for(
-                    parts, twins, seeking=self.kind == Kind.SOMETIMES
-                )
+                parts, error, undecided = allow_for(parts, twins, seeking=self.rules.seeks)
                 share, unresolved = max(share, error), unresolved or undecided
             widened.append((parts, premises))
         return replace(self._score(widened), simulation_error=share, unresolved=unresolved)

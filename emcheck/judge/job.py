@@ -9,7 +9,7 @@ from typing import Any
 from ..claims.claim import Claim, Family
 from ..claims.space import Space
 from ..errors import ClaimError
-from ..results import Kind
+from .rules import Rules
 
 #: Parameters that the judge supplies to a claim that asks for them.
 SUPPLIED = ("rng", "size", "calibrate", "setting", "model")
@@ -17,6 +17,8 @@ SUPPLIED = ("rng", "size", "calibrate", "setting", "model")
 
 @dataclass(frozen=True)
 class Job:
+    """One claim on one model."""
+
     claim: Claim
     family: Family | None = None
 
@@ -28,7 +30,7 @@ class Job:
     def label(self) -> str:
         return f"{self.claim.id}[{self.model}]" if self.model else self.claim.id
 
-    def space(self) -> Space:
+    def space(self, rules: Rules) -> Space:
         """The family's axes and then the claim's. Raises `ClaimError` if they miss a parameter."""
         claim, family = self.claim, self.family or Family("")
         built_from = parameters_of(family.build) if family.build else {}
@@ -41,7 +43,7 @@ class Job:
         axes |= {name: family.axes.get(name, axis) for name, axis in claim.axes.items()}
         if taken := set(axes) & set(SUPPLIED):
             raise ClaimError(f"an axis cannot be called {min(taken)}: the judge supplies that")
-        judged = {"delta"} if claim.kind in (Kind.WITH_PROBABILITY, Kind.UP_TO_CONSTANT) else set()
+        judged = {"delta"} if rules.smallest_delta else set()
         if "setting" in asked and not family.build:
             raise ClaimError("the parameter setting needs models=[...] made with @ec.family")
         for name, parameter in (built_from | asked).items():
@@ -52,8 +54,8 @@ class Job:
         for name in claim.axes:
             if name not in used | judged:
                 raise ClaimError(f"the axis {name} is not a parameter" + _hint(name, asked))
-        if claim.kind == Kind.WITH_PROBABILITY and "delta" not in axes:
-            raise ClaimError("with_probability needs an axis called delta, such as ec.among(0.05)")
+        if rules.needs_delta and "delta" not in axes:
+            raise ClaimError(f"{claim.kind} needs an axis called delta, such as ec.among(0.05)")
         return Space(axes)
 
 

@@ -18,7 +18,7 @@ from ..results import Ray, RayPoint
 from .calibration import quantile_bounds
 from .check import Check, Observation
 from .evaluator import Request
-from .rules import delta_of, meets_premises, replicates_for
+from .evidence import Evidence
 from .tally import Tally
 
 #: Growth slower than this power of an axis is not detected.
@@ -40,14 +40,14 @@ class Estimate:
     simulated: bool
 
 
-def request_at(check: Check, case: Case, stage: str, scale: int = 1) -> Request:
-    return Request(case, stage, scale * replicates_for(check.evaluator, case, 120))
+def request_at(check: Check[Evidence], case: Case, stage: str, scale: int = 1) -> Request:
+    return Request(case, stage, scale * check.evaluator.replicates(case, 120))
 
 
-def estimate(check: Check, case: Case, tally: Tally) -> Estimate:
+def estimate(check: Check[Evidence], case: Case, tally: Tally) -> Estimate:
     # An excluded replicate stays in the count, and needs no constant.
     ratios = np.concatenate([tally.ratios, np.zeros((tally.replicates - tally.admitted, 2))])
-    delta = delta_of(check.evaluator, case)
+    delta = check.evaluator.delta(case)
     if delta is None:
         value = low = high = ratios.max(axis=0)
     else:
@@ -56,7 +56,7 @@ def estimate(check: Check, case: Case, tally: Tally) -> Estimate:
     return Estimate(case, *numbers, simulated=tally.simulation_error is not None)
 
 
-def ray_axes(check: Check, case: Case) -> dict[str, dict[str, list[float]]]:
+def ray_axes(check: Check[Evidence], case: Case) -> dict[str, dict[str, list[float]]]:
     """Each axis's rays at a case. Raises `ClaimError` for an axis too short to show growth."""
     found = {name: axis.rays() for name, axis in check.evaluator.space.axes_at(case).items()}
     found.pop("delta", None)
@@ -70,7 +70,7 @@ def ray_axes(check: Check, case: Case) -> dict[str, dict[str, list[float]]]:
 
 
 def walk(
-    check: Check, ranked: Sequence[Observation], axis: str
+    check: Check[Evidence], ranked: Sequence[Observation], axis: str
 ) -> list[tuple[Ray, list[Estimate]]]:
     """The rays of one axis, with the other axes at the worst case whose premises allow a ray."""
     cases = _admitted_points(check, ranked, axis)
@@ -79,7 +79,7 @@ def walk(
     for direction in ray_axes(check, ranked[0].case)[axis]:
         points = line if direction == "up" else line[::-1]
         trend, scale = _trend(points, axis), 1
-        repeatable = delta_of(check.evaluator, ranked[0].case) is not None
+        repeatable = check.evaluator.delta(ranked[0].case) is not None
         while trend == "undecided" and repeatable and scale < 16 and _may_grow(points, axis):
             scale *= 4
             again = _measure(check, [p.case for p in points[-4:]], f"ray-{axis}-{scale}", scale)
@@ -101,11 +101,13 @@ def walk(
     return walked
 
 
-def _admitted_points(check: Check, ranked: Sequence[Observation], axis: str) -> list[Case]:
+def _admitted_points(
+    check: Check[Evidence], ranked: Sequence[Observation], axis: str
+) -> list[Case]:
     """The ray through the worst case, or through a lesser one if premises cut that short."""
     evaluator = check.evaluator
     best: list[Case] = []
-    has_premises = any(premise.excluded_replicates for premise in check.evidence["premises"])
+    has_premises = any(premise.excluded_replicates for premise in check.evidence.premises)
     step = max(1, len(ranked) // _BASES_TRIED)
     for base in [*ranked[:4], *ranked[4::step]]:
         points = ray_axes(check, base.case)[axis]["up"]
@@ -113,8 +115,7 @@ def _admitted_points(check: Check, ranked: Sequence[Observation], axis: str) -> 
         if not has_premises:
             return cases
         probes = [
-            Request(case, "ray-probe", min(16, replicates_for(evaluator, case, 8)))
-            for case in cases
+            Request(case, "ray-probe", min(16, evaluator.replicates(case, 8))) for case in cases
         ]
         tallies = check.measure(probes)
         admitted = [case for case, tally in zip(cases, tallies, strict=True) if tally.admitted]
@@ -125,13 +126,13 @@ def _admitted_points(check: Check, ranked: Sequence[Observation], axis: str) -> 
 
 
 def _measure(
-    check: Check, cases: Sequence[Case], stage: str, scale: int, gauge: bool = False
+    check: Check[Evidence], cases: Sequence[Case], stage: str, scale: int, gauge: bool = False
 ) -> list[Estimate]:
     requests = [replace(request_at(check, c, stage, scale), gauge_simulation=gauge) for c in cases]
     return [
         estimate(check, case, tally)
         for case, tally in zip(cases, check.measure(requests), strict=True)
-        if meets_premises(check.evaluator, tally)
+        if check.evaluator.admits(tally)
     ]
 
 

@@ -8,9 +8,10 @@ from ..errors import ClaimError, InputError
 from ..results import Coverage, Fault, Result, Verdict, Witness
 from .api import describe_fault, judge
 from .check import Check, ClaimRaisedError
-from .coverage import confirm
+from .coverage import CoverageEvidence, confirm
 from .evaluator import Evaluator, Request
 from .job import Job
+from .kind import kind_named
 from .options import Options
 from .runners import InlineRunner
 
@@ -32,7 +33,7 @@ def replay(job: Job, stored: Result, options: Options) -> Replay:
     if stored.witness is None:
         raise InputError(f"{stored.label} is {stored.verdict}, and has no witness to replay")
     try:
-        evaluator = Evaluator(job, options.seed)
+        evaluator = Evaluator(job, options.seed, kind_named(job.claim.kind))
         case = evaluator.space.from_json(stored.witness.parameters)
     except OpaqueValueError:
         # JSON cannot hold this value of a strategy, but the same seed draws it again.
@@ -46,7 +47,7 @@ def replay(job: Job, stored: Result, options: Options) -> Replay:
             f"the axes of {stored.label} have changed since this witness was stored: {error}"
         ) from error
 
-    check = Check(evaluator, InlineRunner(evaluator), options)
+    check = Check(evaluator, InlineRunner(evaluator), options, CoverageEvidence())
     stage, coverage = stored.witness.stage, None
     try:
         if stage.startswith("confirm"):

@@ -11,9 +11,7 @@ from hypothesis import strategies
 from hypothesis.internal.conjecture.providers import HypothesisProvider
 
 from ..claims.space import Case
-from ..results import Kind
 from .evaluator import Evaluator, capture
-from .rules import Share, badness, search_request
 from .tally import Tally
 
 _SEARCHING = ContextVar("searching", default=False)
@@ -57,11 +55,13 @@ class Chain:
     stop: tuple[Case, Tally] | None = None
 
 
-def run_chain(evaluator: Evaluator, index: int, cases: int, share: Share) -> Chain:
-    """One seeded Hypothesis run of about ``cases`` cases."""
+def run_chain(
+    evaluator: Evaluator, index: int, cases: int, deadline: float | None, budget: float
+) -> Chain:
+    """One seeded Hypothesis run of about ``cases`` cases, within a budget of replicates."""
     chain = Chain()
     seen: dict[int, Tally] = {}
-    settles = evaluator.kind in (Kind.ALWAYS, Kind.SOMETIMES)
+    settles = evaluator.rules.pathwise
     spent = 0
     phases = [hypothesis.Phase.generate, hypothesis.Phase.target]
     # Our own axes shrink later, from corners too. Only Hypothesis can shrink a strategy.
@@ -84,11 +84,9 @@ def run_chain(evaluator: Evaluator, index: int, cases: int, share: Share) -> Cha
         case = evaluator.space.draw(_Source(data))
         key = evaluator.key(evaluator.space.to_json(case))
         if key not in seen:
-            request = search_request(evaluator, case, share.deadline)
+            request = evaluator.search_request(case, deadline)
             spent += request.replicates
-            seen[key] = (
-                Tally(cut_short=True) if spent > share.replicates else evaluator.measure(request)
-            )
+            seen[key] = Tally(cut_short=True) if spent > budget else evaluator.measure(request)
             chain.tried.append((case, seen[key]))
         tally = seen[key]
         chain.cut_short |= tally.cut_short
@@ -97,7 +95,7 @@ def run_chain(evaluator: Evaluator, index: int, cases: int, share: Share) -> Cha
         if tally.raised or (settles and tally.hits) or out_of_budget:
             chain.stop = (case, tally)
             raise _StopError
-        score = badness(evaluator, case, tally)
+        score = evaluator.badness(case, tally)
         hypothesis.target(score if math.isfinite(score) else math.copysign(1e300, score))
 
     token = _SEARCHING.set(True)

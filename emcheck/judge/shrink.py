@@ -1,12 +1,41 @@
 """Make a confirmed witness simpler, one axis at a time."""
 
+import contextlib
 from collections.abc import Callable, Iterator
 
 from ..claims.space import Case, Strategy
-from .check import Check, ClaimRaisedError, OutOfBudgetError
+from ..errors import ClaimError
+from .check import Check, ClaimRaisedError, Observation, OutOfBudgetError
+from .evidence import Evidence
 
 
-def shrink(check: Check, case: Case, still_hits: Callable[[Case], bool], tries: int) -> Case:
+def simplest_hit(check: Check[Evidence]) -> Observation | None:
+    """The search's first hit, shrunk and recorded as the witness."""
+    # Chains come first in the search, and have shrunk any strategy that they stopped at.
+    hits = [seen for seen in check.searched if seen.tally.hits][:1]
+    if not hits:
+        return None
+
+    def still_hits(case: Case) -> bool:
+        tally = check.measure_one(check.evaluator.search_request(case, None))
+        if tally.hits:
+            hits.append(Observation(case, tally))
+        return tally.hits > 0
+
+    with contextlib.suppress(OutOfBudgetError):
+        if not still_hits(hits[0].case):
+            raise ClaimError(
+                "the same case and stream gave two different answers, so no witness would "
+                "replay; draw all data from `rng`"
+            )
+    shrink(check, hits[0].case, still_hits, tries=min(200, 2 * check.effort.cases))
+    check.evidence.witness = check.witness(hits[-1].case, hits[-1].tally, "search")
+    return hits[-1]
+
+
+def shrink(
+    check: Check[Evidence], case: Case, still_hits: Callable[[Case], bool], tries: int
+) -> Case:
     """The simplest case reached, in at most ``tries`` calls of ``still_hits``."""
     space = check.evaluator.space
     seen = {str(space.to_json(case))}
@@ -32,7 +61,7 @@ def shrink(check: Check, case: Case, still_hits: Callable[[Case], bool], tries: 
     return case
 
 
-def _simpler(check: Check, case: Case, name: str) -> Iterator[Case]:
+def _simpler(check: Check[Evidence], case: Case, name: str) -> Iterator[Case]:
     space = check.evaluator.space
     axis = space.axes[name]
     if not isinstance(axis, Strategy):

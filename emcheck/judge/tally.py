@@ -155,7 +155,7 @@ def score(
         admitted=count,
         hits=int(np.count_nonzero(by_replicate > 0)),
         worst=Sides(*sides, owner.relation, owner.name),
-        tightness=float(tightness),
+        tightness=-math.inf if seeking or cap else float(tightness),
         ratios=ratios,
     )
 

@@ -4,14 +4,13 @@ from .records import (
     Constant,
     Coverage,
     Fault,
-    Kind,
     Premise,
     Ray,
     RayPoint,
-    Result,
     Verdict,
     Witness,
 )
+from .result import Result
 from .run import FORMAT, Run
 from .serialising import from_json, to_json
 from .storage import RESULTS_FILE, load_run, save_run
@@ -22,7 +21,6 @@ __all__ = [
     "Constant",
     "Coverage",
     "Fault",
-    "Kind",
     "Premise",
     "Ray",
     "RayPoint",

@@ -23,13 +23,6 @@ class Verdict(StrEnum):
         return repr(self.value)
 
 
-class Kind(StrEnum):
-    ALWAYS = "always"
-    SOMETIMES = "sometimes"
-    WITH_PROBABILITY = "with_probability"
-    UP_TO_CONSTANT = "up_to_constant"
-
-
 @dataclass(frozen=True)
 class Witness:
     """A case, and the two sides of the comparison on its worst replicate."""
@@ -124,8 +117,8 @@ class Fault:
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
-    """The verdict on one claim for one model, with its evidence. One seed gives one result."""
+class ResultRecord:
+    """The fields of a `Result`."""
 
     id: str
     model: str | None
@@ -133,7 +126,7 @@ class Result:
     expected: Verdict
     #: The counterexample, the example that supports a ``sometimes``, or the case that raised.
     witness: Witness | None
-    kind: Kind
+    kind: str
     #: The evidence in a sentence or two.
     summary: str
     statement: str = ""
@@ -175,13 +168,3 @@ class Result:
     @property
     def label(self) -> str:
         return f"{self.id}[{self.model}]" if self.model else self.id
-
-    def __repr__(self) -> str:
-        from .text import describe
-
-        return describe(self)
-
-    def _repr_html_(self) -> str:
-        from .text import describe_as_html
-
-        return describe_as_html(self)

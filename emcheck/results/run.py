@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from .records import Result
+from .result import Result
 
 FORMAT = 1
 

@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from .records import Coverage, Result, Witness
+from .records import Coverage, ResultRecord, Witness
 
 _NEGATIONS = {"≤": ">", "<": "≥", "≈": "≠"}
 
@@ -45,7 +45,7 @@ def format_coverage(coverage: Coverage) -> str:
     )
 
 
-def replay_command(result: Result, folder: str | Path) -> str:
+def replay_command(result: ResultRecord, folder: str | Path) -> str:
     model = ["--model", result.model] if result.model else []
     return shlex.join(["emcheck", "replay", str(folder), result.id, *model])
 
@@ -54,7 +54,7 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun if count == 1 else noun + 's'}"
 
 
-def case_of(result: Result) -> tuple[str, dict[str, Any]]:
+def case_of(result: ResultRecord) -> tuple[str, dict[str, Any]]:
     """What to call the one case most worth showing, and its parameters."""
     if result.witness:
         return "case", result.witness.parameters
@@ -62,7 +62,7 @@ def case_of(result: Result) -> tuple[str, dict[str, Any]]:
     return "closest case", closest.parameters if closest else {}
 
 
-def evidence_rows(result: Result) -> list[tuple[str, str]]:
+def evidence_rows(result: ResultRecord) -> list[tuple[str, str]]:
     """Whatever evidence the record holds, as (heading, text) pairs, for terminals and pages."""
     rows = []
     constant, coverage = result.constant, result.coverage
@@ -92,26 +92,26 @@ def evidence_rows(result: Result) -> list[tuple[str, str]]:
     return [(heading, text) for heading, text in rows if text]
 
 
-def _rows_with_case(result: Result) -> list[tuple[str, str]]:
+def _rows_with_case(result: ResultRecord) -> list[tuple[str, str]]:
     heading, case = case_of(result)
     traceback = result.fault.traceback if result.fault else ""
     rows = [(heading, format_case(case)), *evidence_rows(result), ("traceback", traceback)]
     return [(heading, text) for heading, text in rows if text]
 
 
-def headline(result: Result) -> str:
+def headline(result: ResultRecord) -> str:
     surprise = "" if result.as_expected else f" (expected {result.expected})"
     return f"{result.label}: {result.verdict}{surprise}"
 
 
-def describe(result: Result) -> str:
+def describe(result: ResultRecord) -> str:
     lines = [headline(result), f"  {result.summary}"]
     for heading, text in _rows_with_case(result):
         lines.append(f"  {heading + ':':<14}" + text.replace("\n", "\n" + " " * 16))
     return "\n".join(lines)
 
 
-def describe_as_html(result: Result) -> str:
+def describe_as_html(result: ResultRecord) -> str:
     cell = 'style="text-align:left;vertical-align:top;white-space:pre-wrap"'
     rows = "".join(
         f"<tr><th {cell}>{escape(heading)}</th><td {cell}>{escape(text)}</td></tr>"

@@ -1,7 +1,7 @@
 import json
+import runpy
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -86,8 +86,11 @@ def test_help_loads_no_numerical_library():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_every_package_is_in_the_wheel():
-    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+def test_every_package_is_in_the_wheel(monkeypatch):
+    setuptools, listed = pytest.importorskip("setuptools"), []
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr(setuptools, "setup", lambda packages, **_: listed.extend(packages))
+    runpy.run_path("setup.py")
     found = [
         ".".join(file.parent.relative_to(ROOT).parts).replace("theorems", "emcheck.theorems", 1)
         for folder in ("emcheck", "theorems")

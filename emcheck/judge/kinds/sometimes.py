@@ -1,0 +1,27 @@
+"""``sometimes``: one example settles the matter."""
+
+from typing import Any
+
+from ...claims.claim import Decorator, of_kind
+from ...results import Verdict
+from ..check import Check, Observation
+from ..evidence import Evidence
+from ..kind import Kind
+from ..shrink import simplest_hit
+
+
+def sometimes(**axes: Any) -> Decorator:
+    """The claim holds in at least one case. Finding none is ``inconclusive``."""
+    return of_kind("sometimes", axes)
+
+
+class Sometimes(Kind[Evidence]):
+    evidence, seeks = Evidence, True
+
+    def decide(self, check: Check[Evidence], ranked: list[Observation]) -> tuple[Verdict, str]:
+        if simplest_hit(check):
+            return Verdict.SUPPORTED, "The search found a case in which it holds."
+        return Verdict.INCONCLUSIVE, f"It held in none of {len(ranked)} cases."
+
+
+KIND = Sometimes()
