@@ -1,7 +1,7 @@
 """The laws of EM, as claims about anyone's implementation."""
 
-from .adapters.mixture_class import MixtureClass
-from .subject import Adapter
+from ..families.gaussian_mixture.sklearn_driver import MixtureClass
+from .implementation import Adapter
 from .suite import laws
 
 __all__ = ["Adapter", "MixtureClass", "laws"]

@@ -1,4 +1,4 @@
-"""How an adapter is called, by the laws and by the reproducer scripts that carry this code."""
+"""Functions that the laws share with reproducer scripts, which carry them. They need numpy only."""
 
 import warnings
 from collections.abc import Mapping
@@ -33,3 +33,8 @@ def is_refusal(error: BaseException) -> bool:
     """Whether an exception says no to the input, as opposed to being an accident in the code."""
     accidents = (LookupError, TypeError, AttributeError, NameError, ZeroDivisionError)
     return not isinstance(error, accidents)
+
+
+def correlations(covariances: Array) -> Array:
+    spreads = np.sqrt(np.diagonal(covariances, axis1=-2, axis2=-1))
+    return covariances / spreads[..., :, None] / spreads[..., None, :]

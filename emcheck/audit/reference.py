@@ -1,17 +1,16 @@
 """What an exact EM would do, and how far from that rounding may honestly take an implementation."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..diagnosis.limit import Limit, examine
 from ..diagnosis.problem import Problem
-from ..families.free import FreeModel, Parameters, Sweep, Units
-from ..families.gaussian_mixture.model import GaussianMixture
-from ..numerics.arrays import Array, apply
-from . import textbook
-from .textbook import Objective
+from ..families.auditing import FamilyAudit
+from ..families.free import Parameters, Sweep, Units
+from ..families.textbook import Textbook
+from ..numerics.arrays import Array
 
 # Roundings that one step may pile up, on top of what cancellation multiplies them by.
 _ROUNDINGS = 64
@@ -27,13 +26,12 @@ class ExactStep:
     posterior: Array
     densities: Array
     end: Parameters
-    #: Each parameter's natural unit: a weight itself, a standard deviation, or a product of two.
+    #: These and ``reach`` are as in `FamilyAudit`.
     yardsticks: Parameters
-    #: What rounding alone may do to a posterior, a log-density, or a parameter in those units.
+    #: What rounding alone may do to a posterior, a log-density, or a parameter in yardsticks.
     noise: float
     #: That, with room for small guards against division by zero.
     tolerance: float
-    #: How much larger than a spread the numbers in play are.
     reach: float
 
     def slack(self, times: float = 1.0) -> Parameters:
@@ -46,7 +44,7 @@ class ExactStep:
 
 
 def exact_step(
-    data: Array, start: Parameters, objective: Objective, epsilon: float
+    family: FamilyAudit, data: Array, start: Parameters, epsilon: float
 ) -> ExactStep | None:
     """None where the step is so near a collapse that no answer could be called wrong.
 
@@ -54,10 +52,11 @@ def exact_step(
     the square of the data's size in standard deviations.
     """
     try:
-        posterior, densities = textbook.e_step(data, start, objective)
-        end = textbook.maximiser(data, start, posterior, objective)
-        reach = max(_reach(data, each, objective) for each in (start, end))
-        yardsticks, leverage = _yardsticks(data, end, posterior, objective)
+        posterior, densities = family.textbook.e_step(data, start)
+        end = family.textbook.m_step(data, start, posterior)
+        sizes = np.abs(np.nan_to_num(data)).max(axis=0)
+        reach = 1 + max(family.reach(sizes, each) for each in (start, end))
+        yardsticks, leverage = family.yardsticks(data, posterior, end)
     except np.linalg.LinAlgError:
         return None
     scarcity = 1 / np.minimum(posterior.sum(axis=0).min(), 1.0)
@@ -69,78 +68,33 @@ def exact_step(
     return ExactStep(start, posterior, densities, end, yardsticks, noise, tolerance, reach)
 
 
-def _whitened_size(sizes: Array, covariances: Array) -> float:
-    whiteners = np.abs(np.linalg.inv(np.linalg.cholesky(covariances)))
-    return float(np.linalg.norm(apply(whiteners, sizes), axis=-1).max())
-
-
-def _reach(data: Array, parameters: Parameters, objective: Objective) -> float:
-    sizes = np.abs(np.nan_to_num(data)).max(axis=0)
-    if "slopes" in parameters:
-        lines = np.abs(parameters["intercepts"]) + np.abs(parameters["slopes"]) @ sizes[1:]
-        sizes = sizes[0] + lines[:, None]
-    else:
-        sizes = sizes + np.abs(parameters["means" if "means" in parameters else "mean"])
-    return 1 + _whitened_size(sizes, textbook.covariances_of(parameters, objective))
-
-
-def _yardsticks(
-    data: Array, end: Parameters, posterior: Array, objective: Objective
-) -> tuple[Parameters, float]:
-    """Also the reach of a regression's covariates, which its normal equations square."""
-    spreads = np.sqrt(textbook.variances_of(end, objective))
-    products = spreads[:, :, None] * spreads[:, None, :]
-    if "mean" in end:
-        return {"mean": spreads[0], "covariance": products[0]}, 0.0
-    if "means" in end:
-        forms = {"full": products, "tied": products[0]}
-        units = forms.get(objective.covariance_type, end["covariances"])
-        return {"weights": end["weights"], "means": spreads, "covariances": units}, 0.0
-    x, shares = data[:, 1:], (posterior / posterior.sum(axis=0)).T
-    middles = shares @ x
-    grams = np.array([((x - m).T * s) @ (x - m) for m, s in zip(middles, shares, strict=True)])
-    leverage = _whitened_size(np.abs(x).max(axis=0), grams)
-    slopes = spreads * np.sqrt(np.diagonal(np.linalg.inv(grams), axis1=1, axis2=2))
-    intercepts = spreads[:, 0] + (np.abs(middles) * slopes).sum(axis=1)
-    return end | {"intercepts": intercepts, "slopes": slopes}, leverage
-
-
 @dataclass(frozen=True, eq=False)
-class _Declared(Problem):
+class _TextbookProblem(Problem):
     """A problem whose EM step is the textbook's, for the objective that was declared."""
 
-    objective: Objective
+    textbook: Textbook
 
     @cached_property
     def sweep(self) -> Sweep:
         def sweep(theta: Array) -> tuple[Array, Array]:
             start = self.model.unpack(theta[0])
-            posterior, densities = textbook.e_step(self.data, start, self.objective)
-            end = textbook.maximiser(self.data, start, posterior, self.objective)
-            height = densities.sum() + textbook.log_prior(start, self.objective)
-            return self.model.pack(end)[None], np.array([height / self.n])
+            posterior, densities = self.textbook.e_step(self.data, start)
+            end = self.textbook.m_step(self.data, start, posterior)
+            objective = densities.sum() + self.textbook.log_prior(start)
+            return self.model.pack(end)[None], np.array([objective / self.n])
 
         return sweep
 
 
-def column_names(data: Array, parameters: Parameters) -> tuple[str, ...]:
-    response = ("y",) if "slopes" in parameters else ()
-    return (*response, *(f"x{i + 1}" for i in range(data.shape[1] - len(response))))
-
-
-def summit(
-    model: FreeModel, data: Array, start: Parameters, objective: Objective, max_steps: int = 400
-) -> Limit | None:
-    """The strict local maximum that exact EM reaches from ``start``, if it reaches one."""
-    if isinstance(model, GaussianMixture):
-        model = replace(model, reg_covar=objective.reg_covar)
-    same, theta = np.ones(data.shape[1]), model.pack(start)
-    if not model.admits(theta[None])[0]:
+def local_maximum(family: FamilyAudit, data: Array, start: Parameters) -> Limit | None:
+    """The strict local maximum that exact EM reaches from ``start``, if it soon reaches one."""
+    model, same = family.model, np.ones(data.shape[1])
+    if not model.admits((theta := model.pack(start))[None])[0]:
         return None
-    columns = column_names(data, start)
-    problem = _Declared(model, data, Units(0 * same, same), columns, None, (), objective)
+    units = Units(0 * same, same)
+    problem = _TextbookProblem(model, data, units, family.columns, None, (), family.textbook)
     try:
-        limit = examine(problem, problem.climb(theta, max_steps))
+        limit = examine(problem, problem.climb(theta, 400))
     except np.linalg.LinAlgError:
         return None
     return None if limit.failure else limit

@@ -11,15 +11,14 @@ import numpy as np
 
 from ..claims.axes import among
 from ..claims.claim import Claim, Family
-from ..claims.comparisons import Comparison
 from ..errors import InputError
-from ..families.incomplete_normal.model import IncompleteNormal
 from ..results import Verdict
-from .bench import Bench, BreakdownError, examine
-from .catalogue import LAWS, Law
-from .problems import Recipe
-from .subject import OPTIONAL_METHODS, Subject, Variant
+from .answers import BreakdownError
+from .case import Case, Scenario
+from .checks import LAWS, NEEDS
+from .implementation import OPTIONAL_METHODS, Implementation, implementations_in
 from .targets import adapter_for
+from .transcript import value_of
 
 
 def laws(implementation: Any, *, known: Mapping[str, str] | None = None) -> list[Claim]:
@@ -34,77 +33,46 @@ def laws(implementation: Any, *, known: Mapping[str, str] | None = None) -> list
         Failures to expect, each with its reason: ``{"converged": "...", "m-step[tied]": "..."}``.
         Such a law passes only by being refuted again, so a repair does not go unnoticed.
     """
-    subject = Subject.of(adapter_for(implementation))
-    able = {variant.name: _abilities(subject, variant) for variant in subject.variants}
+    audited = [(each, _abilities(each)) for each in implementations_in(adapter_for(implementation))]
     claims = []
     for law in LAWS:
-        variants = [
-            variant
-            for variant in subject.variants
-            if any(able[variant.name].issuperset(needs) for needs in law.needs)
-        ]
-        claims += [_claim(law, subject, variants)] if variants else []
+        needs = [set(need.split(" and ")) for need in NEEDS.get(law.id, ["step"])]
+        models = [_family(law, each) for each, able in audited if any(n <= able for n in needs)]
+        claims += [replace(law.on(*models), replicates=law.replicates or 1)] if models else []
     return _expecting(claims, known or {})
 
 
-def _abilities(subject: Subject, variant: Variant) -> set[str]:
-    """The optional methods that an adapter has, and as ``fit.KEY`` what its fit reports."""
-    able = {method for method in OPTIONAL_METHODS if subject.has(method)}
+def _abilities(implementation: Implementation) -> set[str]:
+    """The methods that an adapter has, and as ``fit.KEY`` what its fit reports."""
+    able = {"step", *filter(implementation.has, OPTIONAL_METHODS)}
     try:
         with np.errstate(all="ignore"):
-            bench = Bench(Recipe(subject, variant), np.random.default_rng(0))
+            case = Case(Scenario(implementation), np.random.default_rng(0))
     except InputError:
         raise
     except Exception as error:
         raise InputError(f"the adapter's objective is unusable: {error!r}") from error
     with suppress(BreakdownError):
-        bench.step(bench.start)
+        case.step(case.start)
     # An answer in another form is a mistake in the adapter, and no finding about EM.
-    answer, names = bench.transcript.values.get("stepped", bench.start), bench.start.keys()
-    if not (isinstance(answer, Mapping) and names <= answer.keys()):
-        raise InputError(f"the adapter's step must return a dict with {', '.join(names)}")
+    answer = value_of(case.transcript.variables.get("stepped", case.start))
+    if not (isinstance(answer, Mapping) and case.start.keys() <= answer.keys()):
+        raise InputError(f"the adapter's step must return a dict with {', '.join(case.start)}")
     if "fit" in able:
         try:
-            able |= {f"fit.{key}" for key in bench.ask("fit", bench.start, 1)}
-        except BreakdownError:
-            # The laws then report the breakdown, with its input.
-            able |= {
-                ability
-                for law in LAWS
-                for needs in law.needs
-                for ability in needs
-                if "." in ability
-            }
+            able |= {f"fit.{key}" for key in case.ask("fit", case.start, 1)}
+        except BreakdownError:  # The laws then report the breakdown, with its input.
+            needs = (word for each in NEEDS.values() for need in each for word in need.split())
+            able |= {need for need in needs if need.startswith("fit.")}
     return able
 
 
-def _claim(law: Law, subject: Subject, variants: list[Variant]) -> Claim:
-    examination = law.examination
-
-    def statement(setting: Recipe, rng: np.random.Generator) -> Comparison:
-        return examine(examination, setting, rng)
-
-    statement.__doc__ = examination.__doc__
-    return Claim(
-        statement,
-        law.kind,
-        law.axes,
-        law.id,
-        models=tuple(_family(law, subject, variant) for variant in variants),
-        title=law.title,
-        cases=law.cases,
-        replicates=law.replicates,
-    )
-
-
-def _family(law: Law, subject: Subject, variant: Variant) -> Family:
-    axes: dict[str, Any] = {}
+def _family(law: Claim, audited: Implementation) -> Family:
+    axes = {name: among(value) for name, value in audited.family.fixed.items() if name in law.axes}
     # A statistical law costs hundreds of fits for each case, and keeps to the first options.
-    if len(variant.options) > 1 and law.kind == "always":
-        axes["options"] = among(*variant.options)
-    if variant.model == IncompleteNormal.name:
-        axes["components"] = among(1)
-    return Family(variant.name, partial(Recipe, subject, variant), axes)
+    if len(audited.options) > 1 and "delta" not in law.axes:
+        axes = {"options": among(*audited.options), **axes}
+    return Family(audited.name, partial(Scenario, audited), axes)
 
 
 def _expecting(claims: list[Claim], known: Mapping[str, str]) -> list[Claim]:

@@ -10,19 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..families.covariances import KINDS
-from .adapters.hmm import OneStateHMM
-from .adapters.mixture_class import MixtureClass
+from ..families.auditing import audited_families
 
 #: By short name: the module, the object in it, and the distribution that installs them.
 LIBRARIES = {
     "sklearn": ("sklearn.mixture", "GaussianMixture", "scikit-learn"),
     "hmmlearn": ("hmmlearn.hmm", "GMMHMM", "hmmlearn"),
-    "emcheck": ("emcheck.audit.adapters.own", "OwnModels", "emcheck"),
+    "emcheck": ("emcheck.audit.own", "OwnModels", "emcheck"),
 }
-_INTERFACE = ("n_components", "weights_init", "means_init", "precisions_init", "max_iter", "tol")
-# None, scikit-learn's default, and enough to show where it enters the M-step.
-_RIDGES = (0.0, 1e-6, 0.1)
 
 
 @dataclass(frozen=True)
@@ -95,39 +90,20 @@ class Target:
 
 
 def adapter_for(implementation: Any) -> Any:
-    """An adapter is taken as it is. A class is either an adapter's, or an estimator's."""
+    """An adapter is taken as it is. A class is either an adapter's, or one that a family drives."""
     if isinstance(implementation, str):
         implementation = Target.named(implementation).load()
-    is_class = inspect.isclass(implementation)
+    is_class, lacking = inspect.isclass(implementation), "a library's interface: it is not a class"
     name = getattr(implementation, "__name__", f"this {type(implementation).__name__}")
-    if is_class and any(base.__name__ == "GMMHMM" for base in implementation.__mro__):
-        return OneStateHMM(implementation)
-    accepted = _constructor_arguments(implementation) if is_class else set()
-    if accepted.issuperset(_INTERFACE):
-        kinds = [{"covariance_type": kind} for kind in KINDS if "covariance_type" in accepted]
-        ridges = [{"reg_covar": ridge} for ridge in _RIDGES if "reg_covar" in accepted]
-        options: list[dict[str, Any]] = [k | r for k in kinds or [{}] for r in ridges or [{}]]
-        return MixtureClass(implementation, options)
+    for family in audited_families().values() if is_class else ():
+        try:
+            if driver := family.driver(implementation):
+                return driver
+        except InputError as error:
+            lacking = str(error)
     if not callable(getattr(implementation, "step", None)):
-        lacking = ", ".join(argument for argument in _INTERFACE if argument not in accepted)
-        reason = f"its constructor does not take {lacking}" if is_class else "it is not a class"
-        raise InputError(
-            f"{name} is no adapter, for it has no step method, and it lacks GaussianMixture's "
-            f"interface: {reason}"
-        )
+        raise InputError(f"{name} is no adapter, for it has no step method, and it lacks {lacking}")
     try:
         return implementation() if is_class else implementation
     except Exception as error:
         raise InputError(f"cannot make the adapter {name}() with no arguments: {error}") from error
-
-
-def _constructor_arguments(estimator: type) -> set[str]:
-    """A constructor that passes ``**keywords`` on also takes those of its base class."""
-    names: set[str] = set()
-    for base in estimator.__mro__[:-1]:
-        if "__init__" in vars(base):
-            parameters = inspect.signature(vars(base)["__init__"]).parameters.values()
-            names |= {parameter.name for parameter in parameters}
-            if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
-                break
-    return names

@@ -33,7 +33,7 @@ def audit(
     fails as --known says, 1 if one does not, and 2 for bad usage or input.
     """
     from ..audit import laws
-    from ..audit.catalogue import LAWS
+    from ..audit.checks import LAWS, NEEDS
     from ..audit.reproducers import write_reproducers
     from ..audit.targets import Target
     from ..session.loading import AUDIT, Selection, send_by_value, with_id
@@ -51,7 +51,7 @@ def audit(
         if scripts := write_reproducers(target, claims, run, out):
             click.echo(f"Reproducers: {len(scripts)} in {scripts[0].parent}")
         for law in unchecked:
-            needs = " or ".join(" and ".join(abilities) for abilities in law.needs)
+            needs = " or ".join(NEEDS[law.id])
             click.echo(f"Not checked: {law.id}, which needs the adapter's {needs}.")
 
     origins = dict.fromkeys((claim.id for claim in claims), AUDIT + target.text_from(out))

@@ -16,7 +16,6 @@ from ..families.observations import Observations
 from ..families.protocol import Fit
 from ..numerics.arrays import Array
 
-MODELS = ("gaussian-mixture", "regression-mixture", "incomplete-normal")
 #: The information is a dense matrix of this order, and its eigenvectors are needed.
 MAX_PARAMETERS = 5_000
 

@@ -17,12 +17,13 @@ from emcheck.results import Run
 pytest.importorskip("sklearn")
 
 SUBCLASS = """
+import os
 from sklearn.mixture import GaussianMixture
 
 class Mine(GaussianMixture):
     def _m_step(self, X, log_resp, xp=None):
         super()._m_step(X, log_resp)
-        self.means_ = self.means_ * {factor}
+        self.means_ = self.means_ * float(os.environ["FACTOR"])
 """
 # Runs a script as if emcheck, and all that only it brings, were not installed.
 WITHOUT_EMCHECK = (
@@ -37,8 +38,9 @@ def python(*words, cwd):
 
 
 @pytest.mark.slow
-def test_from_a_fault_to_its_repair(tmp_path):
-    (tmp_path / "mine.py").write_text(SUBCLASS.format(factor=1.001))
+def test_from_a_fault_to_its_repair(tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(SUBCLASS)
+    monkeypatch.setenv("FACTOR", "1.001")
     (elsewhere := tmp_path / "elsewhere").mkdir()
     command = ["-m", "emcheck", "audit", "mine:Mine", "--law", "fixed-point", "--out", "out"]
     assert python(*command, "--jobs", 2, cwd=tmp_path).returncode == 1
@@ -52,9 +54,9 @@ def test_from_a_fault_to_its_repair(tmp_path):
     replayed = python("-m", "emcheck", "replay", "../out", "fixed-point", cwd=elsewhere)
     assert replayed.stdout.count("the witness reproduces\n") == 4
 
-    (tmp_path / "mine.py").write_text(SUBCLASS.format(factor=1))
+    monkeypatch.setenv("FACTOR", "1")
     assert python("-c", WITHOUT_EMCHECK, script, cwd=elsewhere).returncode == 0
-    assert python(*command, "--jobs", 1, "--resume", cwd=tmp_path).returncode == 0
+    assert python(*command, "--jobs", 1, cwd=tmp_path).returncode == 0
     assert not script.exists()
 
 
@@ -62,7 +64,12 @@ def test_from_a_fault_to_its_repair(tmp_path):
 def test_two_lines_give_a_test_for_each_law(tmp_path):
     (tmp_path / "test_em.py").write_text(
         "from emcheck.audit import laws\n"
-        "em = laws('sklearn', known={'equivariance[tied]': 'raw moments', "
+        "from sklearn.mixture import GaussianMixture\n"
+        "class Mine(GaussianMixture):\n"
+        "    def _m_step(self, X, log_resp, xp=None):\n"
+        "        super()._m_step(X, log_resp)\n"
+        "        self.covariances_ *= 1 + (self.covariance_type == 'tied') / len(X)\n"
+        "em = laws(Mine, known={'equivariance[tied]': 'depends on n', "
         "'equivariance[full]': 'repaired long ago'})\n"
     )
     chosen = ["-k", "equivariance and (tied or full)", "--emcheck-report", "out"]
@@ -75,8 +82,7 @@ def test_two_lines_give_a_test_for_each_law(tmp_path):
 # One adapter with a fault for every law, each of which FAULTY = False repairs.
 EVERY_FAULT = """
 import numpy as np
-from emcheck.audit.adapters.own import OwnModels
-from emcheck.audit import textbook
+from emcheck.audit.own import OwnModels
 
 FAULTY = {faulty}
 
@@ -106,7 +112,7 @@ class Mine(OwnModels):
 @pytest.mark.parametrize(
     "options",
     [
-        {"covariance_type": "tied", "reg_covar": 0.0},
+        {"model": "gaussian-mixture", "covariance_type": "tied"},
         pytest.param({"model": "regression-mixture"}, marks=pytest.mark.slow),
         pytest.param({"model": "incomplete-normal"}, marks=pytest.mark.slow),
     ],

@@ -1,4 +1,7 @@
-"""What the audit finds in scikit-learn and hmmlearn, as docs/audit.md records it."""
+"""What the audit finds in scikit-learn and hmmlearn, as docs/audit.md records it.
+
+A finding belongs to one release, so that its repair in a later one fails no test.
+"""
 
 import numpy as np
 import pytest
@@ -7,9 +10,16 @@ import emcheck as ec
 from emcheck.audit import laws
 from emcheck.audit.targets import adapter_for
 
+RECORDED = {"sklearn": "1.9.1", "hmmlearn": "0.3.3"}
+
+
+def recorded_release(library):
+    if (version := pytest.importorskip(library).__version__) != RECORDED[library]:
+        pytest.skip(f"the findings are about {library} {RECORDED[library]}, not {version}")
+
 
 def audit(library, law, model):
-    pytest.importorskip(library)
+    recorded_release(library)
     return ec.check(next(claim for claim in laws(library) if claim.id == law), model=model)
 
 
@@ -19,7 +29,7 @@ def audit(library, law, model):
         ("hmmlearn", "m-step", "spherical", "is not the maximiser of Q; a valid generalised step"),
         ("hmmlearn", "converged/rule", "full", "at its iteration limit"),
         ("hmmlearn", "converged", "diag", "at its iteration limit"),
-        ("hmmlearn", "domain", "diag", "a variance is not positive"),
+        ("hmmlearn", "domain", "diag", "is not positive"),
         ("sklearn", "converged", "diag", "standard errors from the fixed point"),
         ("sklearn", "equivariance", "tied", "shifted by 1e+08, step raised ValueError"),
         ("sklearn", "equivariance", "diag", "shifted by 1e+08, step raised ValueError"),
@@ -60,6 +70,7 @@ def test_hmmlearns_adapter_changes_nothing_by_leaving_out_k_means():
 
 
 def test_hmmlearns_spherical_default_is_a_prior():
+    recorded_release("hmmlearn")
     hmm = pytest.importorskip("hmmlearn.hmm")
     data = np.random.default_rng(0).normal(size=(10, 2))
     fitted = hmm.GMMHMM(n_mix=1, covariance_type="spherical", random_state=0).fit(data)

@@ -250,7 +250,7 @@ class PrecisionsInTheWrongOrder(GaussianMixture):
         self.precisions_ = self.precisions_cholesky_.swapaxes(1, 2) @ self.precisions_cholesky_
 
 
-@planted("domain", "variance is not positive", kind="diag")
+@planted("domain", "is not positive", kind="diag")
 class NeverRefuses(GaussianMixture):
     def _m_step(self, X, log_resp, xp=None):
         counts, self.means_, self.covariances_ = internals._estimate_gaussian_parameters(
@@ -297,22 +297,10 @@ class LooserThanItSays(GaussianMixture):
         return self
 
 
-# One for each way in which the adapter reads the class. The rest take a minute for each seed.
-QUICK = {
-    "bessel",
-    "damped_mean",
-    "TemperedInFitOnly",
-    "LowerBoundSlightlyOff",
-    "AlwaysConverged",
-    "WarmStartBeginsAgain",
-    "PrecisionsInTheWrongOrder",
-}
-
-
 @pytest.mark.parametrize(
     ("name", "seed"),
     [
-        pytest.param(name, seed, marks=() if name in QUICK and seed == 1 else pytest.mark.slow)
+        pytest.param(name, seed, marks=() if seed == 1 else pytest.mark.slow)
         for name in FAULTS
         for seed in (1, 2, 3)
     ],

@@ -5,26 +5,25 @@ import pytest
 from scipy import stats
 from scipy.special import logsumexp
 
-from emcheck.audit import textbook
-from emcheck.audit.adapters.own import OwnModels
-from emcheck.audit.problems import Recipe, draw
-from emcheck.audit.subject import Subject
+from emcheck.audit.implementation import implementations_in
+from emcheck.audit.own import OwnModels
+from emcheck.families.auditing import Recipe
 
-SUBJECT = Subject.of(OwnModels())
-VARIANTS = {variant.name: variant for variant in SUBJECT.variants}
+OWN = {each.name: each for each in implementations_in(OwnModels())}
 PRIOR = {"weight_count": 2, "mean_count": 0.7, "mean": [1, -1], "covariance_count": 5, "scatter": 3}
 KINDS = ["full", "tied", "diag", "spherical"]
+VARIANTS = [*KINDS, "regression-mixture", "incomplete-normal"]
 
 
 def problem(name, **declared):
     components = 1 if name == "incomplete-normal" else 3
-    recipe = Recipe(SUBJECT, VARIANTS[name], components=components, rows=60, separation=2.0)
-    data, _, start = draw(recipe, np.random.default_rng(3))
-    objective = textbook.Objective(VARIANTS[name].covariance_type, **declared)
-    return recipe.model, data, start, objective
+    recipe = Recipe(components=components, rows=60, separation=2.0)
+    family = OWN[name].family(recipe, next(iter(OWN[name].options.values())), declared)
+    data, _, start = family.draw(np.random.default_rng(3))
+    return family.model, data, start, family.textbook
 
 
-def scipy_density(row, start, objective):
+def scipy_density(row, start, textbook):
     if "mean" in start:
         seen = ~np.isnan(row)
         normal = start["mean"][seen], start["covariance"][np.ix_(seen, seen)]
@@ -33,7 +32,7 @@ def scipy_density(row, start, objective):
         lines = start["intercepts"] + start["slopes"] @ row[1:]
         each = stats.norm.logpdf(row[0], lines, np.sqrt(start["variances"]))
     else:
-        tied = objective.covariance_type == "tied"
+        tied = textbook.covariance_type == "tied"
         pairs = zip(
             start["means"],
             [start["covariances"]] * 3 if tied else start["covariances"],
@@ -45,9 +44,9 @@ def scipy_density(row, start, objective):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_the_density_is_scipys(name):
-    _, data, start, objective = problem(name)
-    expected = [scipy_density(row, start, objective) for row in data]
-    np.testing.assert_allclose(textbook.e_step(data, start, objective)[1], expected, rtol=1e-12)
+    _, data, start, textbook = problem(name)
+    expected = [scipy_density(row, start, textbook) for row in data]
+    np.testing.assert_allclose(textbook.e_step(data, start)[1], expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize(
@@ -56,26 +55,27 @@ def test_the_density_is_scipys(name):
     + [(kind, declared) for kind in KINDS for declared in ({"reg_covar": 0.3}, PRIOR)],
 )
 def test_the_gradient_of_q_is_zero_at_the_maximiser(name, declared):
-    model, data, start, objective = problem(name, **declared)
-    posterior = textbook.e_step(data, start, objective)[0]
+    model, data, start, textbook = problem(name, **declared)
+    posterior = textbook.e_step(data, start)[0]
     expectations = model.e_step(model.pack(start)[None], data[None])
 
     def q(theta):
         named = model.unpack(theta)
-        penalty = textbook.ridge_cost(posterior, named, objective)
+        penalty = textbook.penalty(posterior, named)
         plain = len(data) * model.q(theta[None], expectations)[0]
-        return plain + textbook.log_prior(named, objective) - penalty
+        assert textbook.q(data, start, named) == pytest.approx(plain)
+        return plain + textbook.log_prior(named) - penalty
 
     def gradient(theta):
         return np.array([q(theta + h) - q(theta - h) for h in 1e-6 * np.eye(len(theta))]) / 2e-6
 
-    top = model.pack(textbook.maximiser(data, start, posterior, objective))
+    top = model.pack(textbook.m_step(data, start, posterior))
     assert np.abs(gradient(top)).max() < 1e-5
     assert np.abs(gradient(model.pack(start))).max() > 1
 
 
 def test_the_prior_is_dirichlet_and_normal_inverse_wishart():
-    _, _, start, objective = problem("full", **PRIOR | {"covariance_count": 5 + 2 + 2})
+    _, _, start, textbook = problem("full", **PRIOR | {"covariance_count": 5 + 2 + 2})
     other = start | {"means": start["means"] + 1, "covariances": 2 * start["covariances"]}
     other["weights"] = np.array([0.2, 0.3, 0.5])
 
@@ -86,5 +86,5 @@ def test_the_prior_is_dirichlet_and_normal_inverse_wishart():
             for mean, covariance in zip(named["means"], named["covariances"], strict=True)
         )
 
-    change = textbook.log_prior(other, objective) - textbook.log_prior(start, objective)
+    change = textbook.log_prior(other) - textbook.log_prior(start)
     assert change == pytest.approx(scipy_prior(other) - scipy_prior(start))

@@ -1,1 +1,20 @@
-"""What each law checks in one case. A docstring here is the statement that the report shows."""
+"""The laws of EM, in the order in which to read their verdicts."""
+
+from .consistency import consistency
+from .domain import domain
+from .limits import converged, rate, stopping_rule
+from .reports import e_step, likelihood
+from .steps import ascent, fixed_point, m_step
+from .symmetries import equivariance, restart
+
+LAWS = (
+    *(e_step, m_step, ascent, fixed_point, restart, rate, consistency, domain, likelihood),
+    *(equivariance, converged, stopping_rule),
+)
+#: An adapter must have one of a law's needs: a method, ``fit.KEY``, or several joined by "and".
+NEEDS = {
+    e_step.id: ("responsibilities", "fit.responsibilities"),
+    likelihood.id: ("log_likelihood", "fit.log_likelihood", "fit.lower_bound"),
+    converged.id: ("fit.converged",),
+    stopping_rule.id: ("fit.converged and fit.steps and fit.tolerance",),
+}

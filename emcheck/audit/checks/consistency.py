@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import chdtri
 
+from ... import about, among, with_probability
 from ...claims.premises import require
 from ...families.free import Dataset, FreeModel
 from ...numerics.arrays import Array, norm
-from .. import textbook
-from ..bench import Bench
-from ..transcript import Check
+from ..case import Case
+from ..law import law
+from ..transcript import Assertion, numpy, record
 from .domain import membership
 
 _MOST_STEPS = 60
@@ -18,22 +19,25 @@ _MOST_STEPS = 60
 _UNFINISHED, _STILL = 0.5, 0.01
 
 
-def consistency(bench: Bench) -> Iterator[Check]:
+@about(id="consistency", title="The estimate is near the truth", cases=1)
+@with_probability(rows=among(1_000), separation=among(6.0), delta=among(0.5))
+@law
+def consistency(case: Case) -> Iterator[Assertion]:
     r"""From a start near the truth, the iteration ends within sampling error of it, with
     probability $1 - \delta$. That error is measured by the observed information, and bounded by
     the $\chi^2$ quantile at 0.999, plus the pull of any declared regularisation or prior."""
-    model, truth = bench.model, bench.model.pack(bench.truth)
-    frame, missing, _ = model.information(truth, Dataset(bench.data))
+    model, truth = case.model, case.model.pack(case.truth)
+    frame, missing, _ = model.information(truth, Dataset(case.data))
     fractions, axes = np.linalg.eigh(missing)
     require(fractions[-1] < 0.9, "the information at the truth is well conditioned")
-    whitener = np.sqrt(len(bench.data) * (1 - fractions))[:, None] * (axes.T @ np.linalg.inv(frame))
-    pull = float(norm(whitener @ _drift(bench) / (1 - fractions)))
+    whitener = np.sqrt(len(case.data) * (1 - fractions))[:, None] * (axes.T @ np.linalg.inv(frame))
+    pull = float(norm(whitener @ _drift(case) / (1 - fractions)))
     bound = float(np.sqrt(chdtri(model.size, 0.001))) + _UNFINISHED + 2 * pull
 
-    point, last_move = bench.start, np.nan
+    point, last_move = case.start, np.nan
     for count in range(_MOST_STEPS):
-        before, point = point, bench.step(point)
-        yield from (check for check in membership(bench, point) if not check.holds)
+        before, point = point, case.step(point)
+        yield from (assertion for assertion in membership(case, point) if not assertion.holds)
         move = float(norm(whitener @ (model.pack(point) - model.pack(before))))
         error = float(norm(whitener @ (model.pack(point) - truth)))
         # The rest of a geometric series. It can miss a slow mode, so a failure must wait longer.
@@ -44,26 +48,19 @@ def consistency(bench: Bench) -> Iterator[Check]:
     else:
         require(False, f"the iteration settles within {_MOST_STEPS} steps")
 
-    flat = f"np.concatenate([{bench.name(point)}[n].ravel() for n in {list(model.shapes)}])"
-    offset = f"{flat}[{_places(model)}] - {bench.name(truth, 'truth')}"
-    yield Check(
-        "the estimate is farther from the truth, in standard errors, than sampling explains",
-        error,
-        "≤",
-        bound,
-        0.0,
-        f"np.linalg.norm({bench.name(whitener, 'whitener')} @ ({offset}))",
-    )
+    flat = numpy.concatenate([record(point)[name].ravel() for name in model.shapes])
+    distance = numpy.linalg.norm(record(whitener) @ (flat[_places(model)] - truth))
+    complaint = "the estimate is farther from the truth, in standard errors, than sampling explains"
+    yield Assertion(complaint, distance, "≤", bound)
 
 
-def _drift(bench: Bench) -> Array:
+def _drift(case: Case) -> Array:
     """What the declared regularisation or prior adds to one step from the truth."""
-    plain = textbook.Objective(bench.objective.covariance_type)
-    if bench.objective == plain:
-        return np.zeros(bench.model.size)
-    declared = bench.well_posed(bench.truth)
-    bare = textbook.maximiser(bench.data, bench.truth, declared.posterior, plain)
-    return bench.model.pack(declared.end) - bench.model.pack(bare)
+    if not case.family.declared:
+        return np.zeros(case.model.size)
+    declared = case.well_posed(case.truth)
+    bare = case.plain.textbook.m_step(case.data, case.truth, declared.posterior)
+    return case.model.pack(declared.end) - case.model.pack(bare)
 
 
 def _places(model: FreeModel) -> list[int]:

@@ -6,74 +6,89 @@ from typing import Any
 
 import numpy as np
 
+from ... import about, always, among
+from ...families.auditing import DEGENERACIES
+from ...families.constraints import POSITIVE, POSITIVE_DEFINITE, SIMPLEX
 from ...families.free import Parameters
-from .. import textbook
-from ..bench import Bench, BreakdownError
-from ..transcript import Check
+from ..answers import BreakdownError
+from ..calling import correlations
+from ..case import Case, worst_entry
+from ..law import law, sizes
+from ..transcript import Assertion, Recorded, numpy, record
 
 
-def membership(bench: Bench, answer: Parameters) -> Iterator[Check]:
+def membership(case: Case, answer: Parameters) -> Iterator[Assertion]:
     """Stop at the first of these that fails: each takes the earlier ones for granted."""
-    name, objective = bench.name(answer), bench.objective
-    slack = 1e3 * bench.epsilon + 1e-9
-    if "weights" in answer:
-        weights, code = answer["weights"], f"{name}['weights']"
-        yield Check("a weight is negative", -weights.min(), "≤", 0.0, 0.0, f"-{code}.min()")
-        yield Check(
-            "the weights do not sum to one", weights.sum(), "≈", 1.0, slack, f"{code}.sum()"
-        )
-    variances = textbook.variances_of(answer, objective)
-    code = f"variances_of({name}, objective).min()"
-    yield Check("a variance is not positive", 0.0, "<", variances.min(), 0.0, "0.0", code)
-    each = textbook.correlations_of(answer, objective)
-    code = f"correlations_of({name}, objective)"
+    slack = 1e3 * case.epsilon + 1e-9
+    for name, parameter in case.model.parameters.items():
+        if assertions := _CONSTRAINTS.get(parameter.constraint):
+            yield from assertions(case, name, record(answer)[name], slack)
+
+
+def _simplex(case: Case, name: str, values: Recorded, slack: float) -> Iterator[Assertion]:
+    yield Assertion(f"one of the {name} is negative", 0.0, "≤", values.min())
+    sums = values.sum(-1)
+    total = sums[worst_entry(sums.value - 1)]
+    yield Assertion(f"the {name} do not sum to one", total, "≈", 1.0, slack)
+
+
+def _positive(case: Case, name: str, values: Recorded, slack: float) -> Iterator[Assertion]:
+    lowest = tuple(map(int, np.unravel_index(values.value.argmin(), values.value.shape)))
+    relation = "≤" if name in case.family.may_vanish else "<"
+    yield Assertion(f"{case.words(name, lowest)} is not positive", 0.0, relation, values.min())
+
+
+def _definite(case: Case, name: str, values: Recorded, slack: float) -> Iterator[Assertion]:
+    variance = values.diagonal(0, -2, -1).min()
+    yield Assertion("a variance is not positive", 0.0, "<", variance)
     # Variances that are nothing but rounding leave their correlations arbitrary.
-    size = np.abs(np.nan_to_num(bench.data)).max()
-    slack += 64 * bench.epsilon * min(size**2 / variances.min(), 1e200)
-    skew = np.abs(each - each.swapaxes(1, 2)).max()
-    skew_code = f"np.abs({code} - {code}.swapaxes(1, 2)).max()"
-    yield Check("a covariance is not symmetric", skew, "≈", 0.0, slack, skew_code)
-    least, code = np.linalg.eigvalsh(each).min(), f"np.linalg.eigvalsh({code}).min()"
-    yield Check("a covariance is not positive definite", 0.0, "≤", least, slack, "0.0", code)
+    size = np.abs(np.nan_to_num(case.data)).max()
+    slack += 64 * case.epsilon * min(size**2 / variance.value, 1e200)
+    each = record(correlations)(values)
+    skew = numpy.abs(each - each.swapaxes(-1, -2)).max()
+    yield Assertion("a covariance is not symmetric", skew, "≈", 0.0, slack)
+    least = numpy.linalg.eigvalsh(each).min()
+    yield Assertion("a covariance is not positive definite", 0.0, "≤", least, slack)
 
 
-def _precisions(bench: Bench, fitted: Parameters) -> Iterator[Check]:
-    if "precisions" not in fitted or not (exact := bench.exact(fitted)):
-        return
-    name, matrix = bench.name(fitted), bench.objective.covariance_type in ("full", "tied")
-    product = f"{name}['precisions'] {'@' if matrix else '*'} {name}['covariances']"
-    if matrix:
-        error = fitted["precisions"] @ fitted["covariances"] - np.eye(bench.recipe.dimensions)
-    else:
-        error = fitted["precisions"] * fitted["covariances"] - 1
-    yield Check(
-        "the precisions are not the inverses of the covariances",
-        np.abs(error).max(),
-        "≈",
-        0.0,
-        exact.tolerance,
-        f"np.abs({product} - {f'np.eye({bench.recipe.dimensions})' if matrix else 1}).max()",
-    )
+_CONSTRAINTS = {SIMPLEX: _simplex, POSITIVE: _positive, POSITIVE_DEFINITE: _definite}
 
 
-def domain(bench: Bench) -> Iterator[Check]:
+def _inverses(case: Case, fitted: Parameters) -> Iterator[Assertion]:
+    for key, name in case.family.inverses.items():
+        if key in fitted and (exact := case.exact(fitted)):
+            inverse, values = record(fitted)[key], record(fitted)[name]
+            if case.model.parameters[name].constraint is POSITIVE_DEFINITE:
+                error = inverse @ values - numpy.eye(fitted[name].shape[-1])
+            else:
+                error = inverse * values - 1
+            complaint = f"the {key} are not the inverses of the {name}"
+            yield Assertion(complaint, numpy.abs(error).max(), "≈", 0.0, exact.tolerance)
+
+
+@about(id="domain", title="An answer is a valid parameter, or a refusal", cases=40)
+@always(
+    **sizes((1, 2, 3, 5), (1, 2, 4), 200), flaw=among("none", *DEGENERACIES), steps=among(2, 10)
+)
+@law
+def domain(case: Case) -> Iterator[Assertion]:
     """Weights lie on the simplex and covariances are positive definite, or else the
     implementation refuses with an exception. That holds on ties, constant and collinear columns,
     remote outliers and tiny samples too. A step on ordinary data may not be refused."""
-    calls: list[tuple[Any, ...]] = [("step", bench.start)]
-    calls += [("fit", bench.start, bench.recipe.steps), ("search", bench.recipe.components)]
+    calls: list[tuple[Any, ...]] = [("step", case.start)]
+    calls += [("fit", case.start, case.recipe.steps), ("search", case.recipe.components)]
     for method, *arguments in calls:
-        if not bench.has(method):
+        if not case.has(method):
             continue
-        ordinary = method == "step" and bench.recipe.flaw == "none" and bench.exact(bench.start)
-        bench.refusable = not ordinary
+        ordinary = method == "step" and case.recipe.flaw == "none" and case.exact(case.start)
+        case.refusable = not ordinary
         try:
-            answer = bench.ask(method, *arguments)
+            answer = case.ask(method, *arguments)
         except BreakdownError as breakdown:
             if ordinary or not breakdown.refusal:
                 raise
             # A refusal is one of the two outcomes that the law allows, so the case counts.
-            yield replace(breakdown.check, found=0.0)
+            yield replace(breakdown.assertion, found=0.0)
             continue
-        yield from membership(bench, answer)
-        yield from _precisions(bench, answer)
+        yield from membership(case, answer)
+        yield from _inverses(case, answer)

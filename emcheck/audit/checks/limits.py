@@ -5,13 +5,16 @@ from itertools import pairwise
 
 import numpy as np
 
+from ... import about, always, among
 from ...claims.premises import require
+from ...families.constraints import POSITIVE_DEFINITE
 from ...families.free import Parameters
 from ...numerics.arrays import Array
-from .. import textbook
-from ..bench import Bench, index_code, worst_entry
+from ..calling import correlations
+from ..case import Case, worst_entry
+from ..law import MODEST, SETTLING, law
 from ..reference import ExactStep
-from ..transcript import Check
+from ..transcript import Assertion, numpy, record
 from .reports import iterate_before
 
 #: A fit may be called converged while its error is less than the statistical one.
@@ -19,17 +22,18 @@ _STANDARD_ERRORS = 1.0
 
 
 def _derivative(
-    bench: Bench, theta: Array, direction: Array, rest: ExactStep, rate: float | None
-) -> Check:
+    case: Case, theta: Array, direction: Array, rest: ExactStep, rate: float | None
+) -> Assertion:
     """The step's response along ``direction``, which is the slowest one if ``rate`` is given."""
-    model, h = bench.model, bench.epsilon**0.25
+    model, h = case.model, case.epsilon**0.25
     origin, ahead = model.unpack(theta), model.unpack(theta + direction)
     # In the least stable direction of a thin covariance, a yardstick is too long a step.
-    thinness = np.linalg.eigvalsh(textbook.correlations_of(origin, bench.objective)).min()
+    matrices = (n for n, each in model.parameters.items() if each.constraint is POSITIVE_DEFINITE)
+    thinness = min((np.linalg.eigvalsh(correlations(origin[n])).min() for n in matrices), default=1)
     direction = direction * (h * thinness / rest.distance(origin, ahead))
     up, down = (model.unpack(theta + sign * direction) for sign in (1, -1))
-    exact = [bench.well_posed(each).end for each in (up, down)]
-    found = [bench.step(each) for each in (up, down)]
+    exact = [case.well_posed(each).end for each in (up, down)]
+    found = [case.step(each) for each in (up, down)]
 
     def gaps(pair: list[Parameters]) -> Parameters:
         return {name: pair[0][name] - pair[1][name] for name in model.shapes}
@@ -46,91 +50,95 @@ def _derivative(
     name = max(sizes, key=lambda each: float(np.abs(sizes[each]).max()))
     index = worst_entry(sizes[name])
     run = float(moves[name][index] if plain else width * rest.yardsticks[name][index])
-    above, below = (f"{bench.name(each)}[{name!r}][{index_code(index)}]" for each in found)
-    what = bench.words(name, index)
-    return Check(
-        f"the rate at which {what} converges is not the largest fraction of missing information"
-        if plain
-        else f"the derivative of the step in {what} is not that of EM at its fixed point",
-        float(made[name][index] / run),
-        "≈",
-        rate if plain and rate is not None else float(due[name][index] / run),
-        slack,
-        f"({above} - {below}) / {run!r}",
-    )
+    slope = (record(found[0])[name][index] - record(found[1])[name][index]) / run
+    what = case.words(name, index)
+    if plain:
+        wrong = "is not the largest fraction of missing information"
+        return Assertion(f"the rate at which {what} converges {wrong}", slope, "≈", rate, slack)
+    complaint = f"the derivative of the step in {what} is not that of EM at its fixed point"
+    return Assertion(complaint, slope, "≈", due[name][index] / run, slack)
 
 
-def rate(bench: Bench) -> Iterator[Check]:
+@about(id="rate", title="The rate is the missing information", cases=8)
+@always(**SETTLING)
+@law
+def rate(case: Case) -> Iterator[Assertion]:
     """At a fixed point, a step multiplies the slowest error by the largest fraction of missing
     information, and its derivative in any other direction is EM's too."""
-    limit = bench.summit(bench.start)
-    rest = bench.well_posed(bench.model.unpack(limit.theta))
+    limit = case.maximum(case.start)
+    rest = case.well_posed(case.model.unpack(limit.theta))
     assert limit.slowest is not None
     assert limit.deviations is not None
-    anywhere = bench.rng.standard_normal(len(limit.theta)) @ limit.deviations
+    anywhere = case.rng.standard_normal(len(limit.theta)) @ limit.deviations
     yield from [
-        _derivative(bench, limit.theta, limit.slowest, rest, limit.rate),
-        _derivative(bench, limit.theta, anywhere, rest, None),
+        _derivative(case, limit.theta, limit.slowest, rest, limit.rate),
+        _derivative(case, limit.theta, anywhere, rest, None),
     ]
 
 
-def converged(bench: Bench) -> Iterator[Check]:
+@about(id="converged", title="A converged fit is near its fixed point", cases=9, replicates=2)
+@always(
+    steps=among(2, 1000),
+    dimensions=among(1, 2),
+    rows=among(4_000, 200),
+    separation=among(2.0, 3.0, 6.0),
+    imbalance=among(3.0),
+)
+@law
+def converged(case: Case) -> Iterator[Assertion]:
     """A fit that is called converged is within one standard error, in every parameter, of the
     fixed point that EM would reach from it."""
-    steps = bench.recipe.steps
-    fitted = bench.run("fit", bench.start, steps, steps=steps)
+    steps = case.recipe.steps
+    fitted = case.run("fit", case.start, steps, steps=steps)
     require(bool(fitted.get("converged", False)), "the fit is called converged")
-    limit = bench.summit(fitted)
+    limit = case.maximum(fitted)
     assert limit.errors is not None
-    top, errors = bench.model.unpack(limit.theta), limit.problem.by_name(limit.errors)
+    top, errors = case.model.unpack(limit.theta), limit.problem.by_name(limit.errors)
     # A lone weight is fixed at one, and has no standard error.
     offsets = {n: (fitted[n] - top[n]) / errors[n] for n in top if errors[n].all()}
     name = max(offsets, key=lambda each: float(np.abs(offsets[each]).max()))
-    index, answer = worst_entry(offsets[name]), bench.name(fitted)
-    when = ""
-    if "steps" in fitted:
-        taken = int(fitted["steps"])
-        when = f" at its iteration limit of {steps}" if taken >= steps else f" after {taken} steps"
-    entry = f"{answer}[{name!r}][{index_code(index)}]"
-    yield Check(
-        f"called converged{when}, with {bench.words(name, index)} this many standard errors "
-        "from the fixed point",
-        abs(float(offsets[name][index])),
-        "≤",
-        _STANDARD_ERRORS,
-        0.0,
-        f"{answer}['converged'] * abs({entry} - {top[name][index]}) / {errors[name][index]}",
+    index, answer = worst_entry(offsets[name]), record(fitted)
+    distance = numpy.abs(answer[name][index] - top[name][index]) / errors[name][index]
+    complaint = (
+        f"called converged{_when(fitted, steps)}, with {case.words(name, index)} this many "
+        "standard errors from the fixed point"
     )
+    yield Assertion(complaint, answer["converged"] * distance, "≤", _STANDARD_ERRORS)
 
 
-def stopping_rule(bench: Bench) -> Iterator[Check]:
+def _when(fitted: Parameters, limit: int) -> str:
+    if "steps" not in fitted:
+        return ""
+    taken = int(fitted["steps"])
+    return f" at its iteration limit of {limit}" if taken >= limit else f" after {taken} steps"
+
+
+@about(id="converged/rule", title="The flag follows the stopping rule", cases=12)
+@always(**MODEST | {"separation": among(2.0, 5.0)}, offset=among(2.0), steps=among(2, 4, 100))
+@law
+def stopping_rule(case: Case) -> Iterator[Assertion]:
     """The flag follows the implementation's own rule. A fit that is called converged gained no
     more than its tolerance in one of its last two steps, and any other used its whole limit."""
-    limit = bench.recipe.steps
-    fitted = bench.run("fit", bench.start, limit, steps=limit)
+    limit = case.recipe.steps
+    fitted = case.run("fit", case.start, limit, steps=limit)
     require({"converged", "steps", "tolerance"} <= fitted.keys(), "the fit reports its rule")
-    name, taken = bench.name(fitted), int(fitted["steps"])
+    answer, taken = record(fitted), int(fitted["steps"])
     if not fitted["converged"]:
         complaint = "a fit that is not called converged stopped short of its iteration limit"
-        code = f"{limit} * (1 - {name}['converged'])"
-        yield Check(complaint, limit, "≤", taken, 0.0, code, f"{name}['steps']")
+        due = numpy.where(answer["converged"], 0, limit)
+        yield Assertion(complaint, due, "≤", answer["steps"])
         return
-    exact = bench.well_posed(fitted)
-    path = [fitted, *(iterate_before(bench, fitted, back) for back in (1, 2) if back <= taken)]
+    exact = case.well_posed(fitted)
+    path = [fitted, *(iterate_before(case, fitted, back) for back in (1, 2) if back <= taken)]
     # A rule may watch the objective or the likelihood alone.
-    measures = [textbook.log_likelihood, *[textbook.height] * bench.objective.has_prior]
-    gains, codes = [], []
-    for measure in measures:
-        gains += [a - b for a, b in pairwise(measure(bench.data, p, bench.objective) for p in path)]
-        heights = (f"{measure.__name__}(data, {bench.name(p)}, objective)" for p in path)
-        codes += [f"{a} - {b}" for a, b in pairwise(heights)]
-    when = f"at its iteration limit of {limit}" if taken >= limit else f"after {taken} steps"
-    yield Check(
-        f"called converged {when}, while each step gained more log-likelihood than its tolerance",
-        min(gains, default=0.0),
+    measures = record(case.textbook).log_likelihood, record(case.textbook).objective
+    values = ([measure(case.data, point) for point in path] for measure in measures)
+    gains = [after - before for each in values for after, before in pairwise(each)]
+    yield Assertion(
+        f"called converged{_when(fitted, limit)}, while each step gained more log-likelihood "
+        "than its tolerance",
+        answer["converged"] * (answer["steps"] <= taken) * numpy.min(gains or [0.0]),
         "≤",
-        float(fitted["tolerance"]),
-        len(bench.data) * exact.tolerance,
-        f"{name}['converged'] * ({name}['steps'] <= {taken}) * min([{', '.join(codes)}])",
-        f"{name}['tolerance']",
+        answer["tolerance"],
+        len(case.data) * exact.tolerance,
     )

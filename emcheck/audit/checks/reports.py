@@ -4,137 +4,111 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ... import about, always, among
+from ...families.auditing import FLAWS
 from ...families.free import Parameters
-from ...numerics.arrays import Array
-from .. import textbook
-from ..bench import Bench, BreakdownError, index_code, worst_entry
+from ..answers import BreakdownError
+from ..case import Case, worst_entry
+from ..law import law, wide
 from ..reference import ExactStep
-from ..transcript import Check
+from ..transcript import Assertion, Recorded, numpy, record
 
 
-def _fit(bench: Bench, unaided: bool = False) -> Iterator[tuple[Parameters, ExactStep]]:
+def _fit(case: Case, unaided: bool = False) -> Iterator[tuple[Parameters, ExactStep]]:
     """A fit from the given start or from its own, if it has one, and the exact step from there."""
-    if not bench.has("search" if unaided else "fit"):
+    if not case.has("search" if unaided else "fit"):
         return
     if not unaided:
-        fitted = bench.run("fit", bench.start, bench.recipe.steps, steps=bench.recipe.steps)
+        fitted = case.run("fit", case.start, case.recipe.steps, steps=case.recipe.steps)
     else:
         try:
-            fitted = bench.ask("search", bench.recipe.components)
+            fitted = case.ask("search", case.recipe.components)
         except BreakdownError:
             return  # Its own starts may lead to a collapse. The law `domain` judges how it says so.
-    if exact := bench.exact(fitted):
+    if exact := case.exact(fitted):
         yield fitted, exact
 
 
-def _exact_code(bench: Bench, function: str, parameters: Parameters) -> str:
-    return f"{function}(data, {bench.name(parameters)}, objective)"
-
-
-def _posterior(bench: Bench, found: Array, code: str, at: Parameters, exact: ExactStep) -> Check:
-    if found.shape != exact.posterior.shape:
-        shape = exact.posterior.shape
-        complaint = f"the responsibilities have shape {found.shape}, where {shape} is needed"
-        return Check(complaint, 1.0, "≤", 0.0, 0.0, f"float({code}.shape != {shape})")
+def _posterior(case: Case, found: Recorded, at: Parameters, exact: ExactStep) -> Assertion:
+    if found.value.shape != (shape := exact.posterior.shape):
+        complaint = f"the responsibilities have shape {found.value.shape}, where {shape} is needed"
+        return Assertion.broken(complaint, "{}.shape != {}", found, shape)
     # Relative, down to where a posterior no longer matters to any sum.
     slack = exact.tolerance * np.maximum(exact.posterior, 1e-3)
-    row, k = index = worst_entry((found - exact.posterior) / slack)
-    return Check(
-        f"the responsibility of component {k + 1} for row {row + 1} is not the posterior",
-        float(found[index]),
-        "≈",
-        float(exact.posterior[index]),
-        float(slack[index]),
-        f"{code}[{index_code(index)}]",
-        f"{_exact_code(bench, 'e_step', at)}[0][{index_code(index)}]",
-    )
+    row, k = index = worst_entry((found.value - exact.posterior) / slack)
+    complaint = f"the responsibility of component {k + 1} for row {row + 1} is not the posterior"
+    return Assertion(complaint, found[index], "≈", _bayes(case, at, exact)[index], slack[index])
 
 
-def e_step(bench: Bench) -> Iterator[Check]:
+def _bayes(case: Case, at: Parameters, exact: ExactStep) -> Recorded:
+    return Recorded(exact.posterior, "{}.e_step({}, {})[0]", case.textbook, case.data, at)
+
+
+@about(id="e-step", title="The responsibilities are the posterior", cases=30)
+@always(**wide(40_000) | {"flaw": among(*FLAWS, "remote outlier")}, steps=among(1, 2, 5))
+@law
+def e_step(case: Case) -> Iterator[Assertion]:
     """The responsibilities are the posterior probabilities of the components, by Bayes' rule,
     and a predicted label is the most probable component."""
-    bench.in_logarithms = True
-    if bench.has("responsibilities"):
-        exact = bench.well_posed(bench.start)
-        found = bench.ask("responsibilities", bench.start)
-        yield _posterior(bench, found, bench.name(found), bench.start, exact)
-    for fitted, exact in _fit(bench):
-        name = bench.name(fitted)
+    case.in_logarithms = True
+    if case.has("responsibilities"):
+        exact = case.well_posed(case.start)
+        yield _posterior(case, record(case.ask("responsibilities", case.start)), case.start, exact)
+    for fitted, exact in _fit(case):
         for key in ("responsibilities", "inner_responsibilities"):
             if key in fitted:
-                yield _posterior(bench, fitted[key], f"{name}[{key!r}]", fitted, exact)
+                yield _posterior(case, record(fitted)[key], fitted, exact)
         if "labels" in fitted:
-            chosen = fitted["labels"].reshape(-1, 1) == np.arange(bench.recipe.components)
-            best, given = exact.posterior.max(axis=1), (exact.posterior * chosen).sum(axis=1)
-            row = int(np.argmax(best - given))
-            posterior = f"{_exact_code(bench, 'e_step', fitted)}[0][{row}]"
-            yield Check(
-                f"the label of row {row + 1} is not its most probable component",
-                float(given[row]),
-                "≈",
-                float(best[row]),
-                exact.tolerance,
-                f"{posterior}[int({name}['labels'][{row}])]",
-                f"{posterior}.max()",
-            )
+            posterior, labels = _bayes(case, fitted, exact), record(fitted)["labels"]
+            chosen = numpy.equal(labels.reshape(-1, 1), numpy.arange(case.recipe.components))
+            best, given = posterior.max(1), (posterior * chosen).sum(1)
+            row = int(np.argmax(best.value - given.value))
+            complaint = f"the label of row {row + 1} is not its most probable component"
+            yield Assertion(complaint, given[row], "≈", best[row], exact.tolerance)
 
 
-def _likelihood(bench: Bench, found: Array, code: str, at: Parameters, exact: ExactStep) -> Check:
-    return Check(
-        "the reported log-likelihood is not that of the parameters",
-        float(found),
-        "≈",
-        float(exact.densities.sum()),
-        len(bench.data) * exact.tolerance,
-        code,
-        _exact_code(bench, "log_likelihood", at),
-    )
+def _likelihood(case: Case, found: Recorded, at: Parameters, exact: ExactStep) -> Assertion:
+    complaint = "the reported log-likelihood is not that of the parameters"
+    expected = record(case.textbook).log_likelihood(case.data, at)
+    return Assertion(complaint, found, "≈", expected, len(case.data) * exact.tolerance)
 
 
-def likelihood(bench: Bench) -> Iterator[Check]:
+@about(id="likelihood", title="The reported likelihood is that of the parameters", cases=24)
+@always(**wide(20_000), steps=among(1, 2, 20))
+@law
+def likelihood(case: Case) -> Iterator[Assertion]:
     """The reported log-likelihood is that of the returned parameters. A reported lower bound
     lies between the log-likelihoods before and after the last step."""
-    if bench.has("log_likelihood"):
-        exact = bench.well_posed(bench.start)
-        found = bench.ask("log_likelihood", bench.start)
-        yield _likelihood(bench, found, bench.name(found), bench.start, exact)
-    for unaided in (False,) if bench.objective.reg_covar else (False, True):
-        for fitted, exact in _fit(bench, unaided):
+    if case.has("log_likelihood"):
+        exact = case.well_posed(case.start)
+        yield _likelihood(case, record(case.ask("log_likelihood", case.start)), case.start, exact)
+    for unaided in (False,) if "reg_covar" in case.family.declared else (False, True):
+        for fitted, exact in _fit(case, unaided):
             if "log_likelihood" in fitted:
-                code = f"{bench.name(fitted)}['log_likelihood']"
-                yield _likelihood(bench, fitted["log_likelihood"], code, fitted, exact)
+                yield _likelihood(case, record(fitted)["log_likelihood"], fitted, exact)
             # With a prior, a bound may include it, and with any constant.
-            if "lower_bound" in fitted and not bench.objective.has_prior:
-                yield from _lower_bound(bench, fitted, exact, unaided)
+            if "lower_bound" in fitted and not case.family.has_prior:
+                yield from _lower_bound(case, fitted, len(case.data) * exact.tolerance, unaided)
 
 
 def _lower_bound(
-    bench: Bench, fitted: Parameters, exact: ExactStep, unaided: bool
-) -> Iterator[Check]:
-    bound, code = float(fitted["lower_bound"]), f"{bench.name(fitted)}['lower_bound']"
-    after, after_code = float(exact.densities.sum()), _exact_code(bench, "log_likelihood", fitted)
-    slack = len(bench.data) * exact.tolerance
-    if unaided or "steps" not in fitted:
-        # The step before is unknown, and with reg_covar it may have been the higher one.
-        if not bench.objective.reg_covar:
-            complaint = "the reported lower bound is above the log-likelihood"
-            yield Check(complaint, bound, "≤", after, slack, code, after_code)
-        return
-    earlier = iterate_before(bench, fitted, 1)
-    ends = after, textbook.log_likelihood(bench.data, earlier, bench.objective)
-    ends_code = f"sorted([{after_code}, {_exact_code(bench, 'log_likelihood', earlier)}])"
-    yield Check(
-        "the reported lower bound is not between the log-likelihoods around the last step",
-        bound,
-        "≈",
-        min(max(bound, min(ends)), max(ends)),
-        slack,
-        code,
-        f"np.clip({code}, *{ends_code})",
-    )
+    case: Case, fitted: Parameters, slack: float, unaided: bool
+) -> Iterator[Assertion]:
+    bound, log_likelihood = record(fitted)["lower_bound"], record(case.textbook).log_likelihood
+    after = log_likelihood(case.data, fitted)
+    if not unaided and "steps" in fitted:
+        ends = numpy.sort([after, log_likelihood(case.data, iterate_before(case, fitted, 1))])
+        wrong = "is not between the log-likelihoods around the last step"
+        nearest = numpy.clip(bound, ends[0], ends[1])
+        yield Assertion(f"the reported lower bound {wrong}", bound, "≈", nearest, slack)
+    elif (
+        "reg_covar" not in case.family.declared
+    ):  # with one, the unknown step before may have been higher
+        complaint = "the reported lower bound is above the log-likelihood"
+        yield Assertion(complaint, bound, "≤", after, slack)
 
 
-def iterate_before(bench: Bench, fitted: Parameters, back: int) -> Parameters:
-    """Where a fit from the bench's start was, ``back`` steps before its end."""
+def iterate_before(case: Case, fitted: Parameters, back: int) -> Parameters:
+    """Where a fit from the case's start was, ``back`` steps before its end."""
     limit = int(fitted["steps"]) - back
-    return bench.run("fit", bench.start, limit, steps=limit) if limit > 0 else bench.start
+    return case.run("fit", case.start, limit, steps=limit) if limit > 0 else case.start

@@ -5,11 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from ... import about, always, among
 from ...families.free import Parameters
-from .. import textbook
-from ..bench import Bench, BreakdownError
+from ..answers import BreakdownError
+from ..case import Case
+from ..law import MODEST, SETTLING, law, wide
 from ..reference import ExactStep
-from ..transcript import Check
+from ..transcript import Assertion, record
 from .domain import membership
 
 _FEW_CELLS = 200
@@ -18,58 +20,58 @@ _SETTLING_STEPS = 20
 _AFAR = 5
 
 
-def m_step(bench: Bench) -> Iterator[Check]:
+@about(id="m-step", title="The step maximises Q", cases=100)
+@always(**wide(150_000))
+@law
+def m_step(case: Case) -> Iterator[Assertion]:
     r"""One step from $\theta$ ends where the gradient of $Q(\cdot \mid \theta)$ is zero, which is
     its only maximum. $Q$ includes any regularisation or prior that the adapter declares."""
-    exact = bench.well_posed(bench.start)
-    end = bench.step(bench.start)
-    for check in bench.agreement(end, exact.end, exact.slack(), "{} is not the maximiser of Q"):
-        if check.holds:
-            yield check
+    exact = case.well_posed(case.start)
+    end = case.step(case.start)
+    for assertion in case.agreement(end, exact.end, exact.slack(), "{} is not the maximiser of Q"):
+        if assertion.holds:
+            yield assertion
         else:
-            yield replace(check, complaint=f"{check.complaint}; {_character(bench, exact, end)}")
+            yield replace(
+                assertion, complaint=f"{assertion.complaint}; {_kind_of_step(case, exact, end)}"
+            )
 
 
-def _q(bench: Bench, exact: ExactStep, parameters: Parameters) -> float:
-    model, objective = bench.model, bench.objective
-    expectations = model.e_step(model.pack(exact.start)[None], bench.data[None])
-    plain = len(bench.data) * float(model.q(model.pack(parameters)[None], expectations)[0])
-    prior = textbook.log_prior(parameters, objective)
-    return plain + prior - textbook.ridge_cost(exact.posterior, parameters, objective)
+def _q(case: Case, exact: ExactStep, parameters: Parameters) -> float:
+    book = case.textbook
+    plain = book.q(case.data, exact.start, parameters)
+    return plain + book.log_prior(parameters) - book.penalty(exact.posterior, parameters)
 
 
-def _descent(bench: Bench, exact: ExactStep, end: Parameters) -> str | None:
+def _descent(case: Case, exact: ExactStep, end: Parameters) -> str | None:
     """How this one step fails to raise Q, if it does."""
-    if not all(check.holds for check in membership(bench, end)):
+    if not all(assertion.holds for assertion in membership(case, end)):
         return "it leaves the parameter space"
-    if not _q(bench, exact, end) >= _q(bench, exact, exact.start) - len(bench.data) * exact.noise:
+    if not _q(case, exact, end) >= _q(case, exact, exact.start) - len(case.data) * exact.noise:
         return "it lowers Q"
     return None
 
 
-def _fault(bench: Bench, exact: ExactStep, end: Parameters) -> str | None:
+def _fault(case: Case, exact: ExactStep, end: Parameters) -> str | None:
     """What keeps a step from being a generalised one. The start must be a random point."""
-    if descent := _descent(bench, exact, end):
+    if descent := _descent(case, exact, end):
         return descent
     for name, slack in exact.slack().items():
-        due, made = (
-            np.abs(exact.end[name] - exact.start[name]),
-            np.abs(end[name] - exact.start[name]),
-        )
+        due, made = (np.abs(point[name] - exact.start[name]) for point in (exact.end, end))
         if ((due > 1e3 * slack) & (made < 1e-3 * slack)).any():
             return "it leaves a parameter where it was, and so has fixed points that EM has not"
     return None
 
 
-def _character(bench: Bench, exact: ExactStep, end: Parameters) -> str:
+def _kind_of_step(case: Case, exact: ExactStep, end: Parameters) -> str:
     """Whether a step that is not EM's is still a valid one, in words."""
-    if fault := _fault(bench, exact, end):
+    if fault := _fault(case, exact, end):
         return f"a wrong step: {fault}"
     settled = False
     try:
-        if fault := _descent_from_afar(bench):
+        if fault := _descent_from_afar(case):
             return f"a wrong step: from a distant start {fault}"
-        for trial in _trials(bench):
+        for trial in _trials(case):
             if not (rest := _settled(trial)):
                 continue
             settled = True
@@ -85,26 +87,23 @@ def _character(bench: Bench, exact: ExactStep, end: Parameters) -> str:
     return "a valid generalised step: it raises Q and has the same fixed points, on the data tried"
 
 
-def _descent_from_afar(bench: Bench) -> str | None:
+def _descent_from_afar(case: Case) -> str | None:
     """One component, far from its data and wide enough to reach them.
 
     A step that narrows it before it has arrived lowers Q, although it gains from most starts.
     """
-    trial = Bench(replace(bench.recipe, components=1, rows=200, flaw="none"), bench.rng)
+    trial = case.varied(components=1, rows=200, flaw="none")
     if not (top := trial.exact(trial.truth)):
         return None
-    *_, spread = start = dict(top.end)
-    place = next(name for name in ("means", "intercepts", "mean") if name in start)
-    start[place] = start[place] + _AFAR * top.yardsticks[place]
-    start[spread] = start[spread] * (1 + _AFAR**2)
+    start = trial.family.displaced(top.end, top.yardsticks, _AFAR)
     exact = trial.exact(start)
     return _descent(trial, exact, trial.step(start)) if exact else None
 
 
-def _settled(trial: Bench) -> ExactStep | None:
+def _settled(trial: Case) -> ExactStep | None:
     """The exact step at a fixed point, if plain EM soon gets to one.
 
-    This runs for every case that fails, which `Bench.summit` is too slow for.
+    This runs for every case that fails, which `Case.maximum` is too slow for.
     """
     exact = trial.exact(trial.truth)
     cheap = trial.data.size * trial.recipe.components < 25 * _FEW_CELLS
@@ -115,22 +114,20 @@ def _settled(trial: Bench) -> ExactStep | None:
     return None
 
 
-def _trials(bench: Bench) -> Iterator[Bench]:
+def _trials(case: Case) -> Iterator[Case]:
     """Data on which to compare fixed points: these if they are few, and some that overlap.
 
     Components that are far apart hide most faults at the fixed point. The overlapping data are
     as small as they can be while the step still differs from EM's.
     """
-    recipe = replace(bench.recipe, separation=6.0, offset=1.0, imbalance=2.0)
-    if bench.data.size * recipe.components <= _FEW_CELLS:
-        yield bench
-    components = 2 if "weights" in bench.start else 1
-    small = replace(recipe, components=components, dimensions=min(recipe.dimensions, 2), rows=400)
-    trial = Bench(small, bench.rng)
+    recipe, tame = case.recipe, {"separation": 6.0, "offset": 1.0, "imbalance": 2.0}
+    if case.data.size * recipe.components <= _FEW_CELLS:
+        yield case
+    trial = case.varied(components=2, dimensions=min(recipe.dimensions, 2), rows=400, **tame)
     exact = trial.exact(trial.start)
     if not exact or exact.distance(trial.step(trial.start), exact.end) <= exact.tolerance:
         rows = max(recipe.rows, 200, 8 * recipe.components * (recipe.dimensions + 2))
-        trial = Bench(replace(recipe, rows=rows), bench.rng)
+        trial = case.varied(rows=rows, **tame)
     yield trial
 
 
@@ -139,40 +136,41 @@ def _allowance(rest: ExactStep) -> float:
     return rest.tolerance + 4 * rest.distance(rest.start, rest.end)
 
 
-def fixed_point(bench: Bench) -> Iterator[Check]:
+@about(id="fixed-point", title="A maximum is a fixed point", cases=8)
+@always(**SETTLING)
+@law
+def fixed_point(case: Case) -> Iterator[Assertion]:
     """A step or a fit that starts at a local maximum of the objective stays there."""
-    top = bench.model.unpack(bench.summit(bench.start).theta)
-    rest = bench.well_posed(top)
+    top = case.model.unpack(case.maximum(case.start).theta)
+    rest = case.well_posed(top)
     times = _allowance(rest) / rest.tolerance
     moves = "{} moves away from EM's fixed point"
-    yield from bench.agreement(bench.step(top), top, rest.slack(times), moves)
-    if bench.has("fit"):
-        fitted = bench.ask("fit", top, 3)
-        yield from bench.agreement(fitted, top, rest.slack(10 * times), moves + " in a fit")
+    yield from case.agreement(case.step(top), top, rest.slack(times), moves)
+    if case.has("fit"):
+        fitted = case.ask("fit", top, 3)
+        yield from case.agreement(fitted, top, rest.slack(10 * times), moves + " in a fit")
 
 
-def ascent(bench: Bench) -> Iterator[Check]:
+@about(id="ascent", title="The likelihood never falls", cases=12)
+@always(**MODEST, steps=among(1, 30), scale=among(1.0, 1e-3, 1e3))
+@law
+def ascent(case: Case) -> Iterator[Assertion]:
     """No step lowers the log-likelihood, plus the log-prior if one is declared. Under
     ``reg_covar`` it may fall, but only by as much as the step saves of that penalty."""
-    start, objective = bench.start, bench.objective
+    start, objective = case.start, record(case.textbook).objective
     # Near the top, where little is left to gain, even a slightly wrong step goes downhill.
-    for _ in range(bench.recipe.steps - 1):
-        start = bench.well_posed(start).end
-    exact: ExactStep | None = bench.well_posed(start)
+    for _ in range(case.recipe.steps - 1):
+        start = case.well_posed(start).end
+    exact: ExactStep | None = case.well_posed(start)
     for _ in range(3):
         if exact is None:
             return
-        end = bench.step(start)
-        yield from (check for check in membership(bench, end) if not check.holds)
-        before, after = bench.name(start, "start"), bench.name(end)
-        costs = [textbook.ridge_cost(exact.posterior, each, objective) for each in (start, end)]
-        yield Check(
-            "the objective before a step is above that after it",
-            textbook.height(bench.data, start, objective),
-            "≤",
-            textbook.height(bench.data, end, objective),
-            len(bench.data) * exact.tolerance + max(costs[0] - costs[1], 0.0),
-            f"height(data, {before}, objective)",
-            f"height(data, {after}, objective)",
+        end = case.step(start)
+        yield from (assertion for assertion in membership(case, end) if not assertion.holds)
+        costs = [case.textbook.penalty(exact.posterior, each) for each in (start, end)]
+        slack = len(case.data) * exact.tolerance + max(costs[0] - costs[1], 0.0)
+        before, after = objective(case.data, start), objective(case.data, end)
+        yield Assertion(
+            "the objective before a step is above that after it", before, "≤", after, slack
         )
-        start, exact = end, bench.exact(end)
+        start, exact = end, case.exact(end)

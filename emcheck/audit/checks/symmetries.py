@@ -6,112 +6,77 @@ from dataclasses import replace
 
 import numpy as np
 
+from ... import about, always, among
 from ...families.free import Parameters, Units
-from ...numerics.arrays import Array
-from ..bench import Bench, BreakdownError
-from ..reference import ExactStep
-from ..transcript import Check
+from ..answers import BreakdownError
+from ..case import Case
+from ..law import MODEST, law
+from ..transcript import Assertion, record
 
 # Several steps may amplify a rounding error, as they do near a saddle.
 _AMPLIFICATION = 10
 
 
-def restart(bench: Bench) -> Iterator[Check]:
+@about(id="restart", title="k steps and then m equal k + m", cases=10)
+@always(**MODEST | {"separation": among(2.0)}, steps=among(1, 2, 12, 40))
+@law
+def restart(case: Case) -> Iterator[Assertion]:
     """$k$ steps and then $m$ more equal $k + m$ steps, whether the fit is resumed or started
     afresh from the parameters that it returned. The same call gives the same answer."""
-    k, m, start = bench.recipe.steps, 2, bench.start
-    exact = bench.well_posed(start)
-    if not bench.has("iterate"):
-        first = bench.step(start)
-        if bench.exact(first):
-            bench.step(first)
+    k, m, start = case.recipe.steps, 2, case.start
+    exact = case.well_posed(start)
+    if not case.has("iterate"):
+        first = case.step(start)
+        if case.exact(first):
+            case.step(first)
         complaint = "{} differs when a step is repeated, after another"
-        yield from bench.agreement(bench.step(start), first, exact.slack(), complaint, live=True)
+        yield from case.agreement(case.step(start), record(first), exact.slack(), complaint)
         return
-    halfway = bench.run("iterate", start, [k], steps=k)
-    exact = bench.well_posed(bench.well_posed(halfway).end)
-    whole, slack = bench.ask("iterate", start, [k + m]), exact.slack(_AMPLIFICATION)
+    halfway = case.run("iterate", start, [k], steps=k)
+    exact = case.well_posed(case.well_posed(halfway).end)
+    whole, slack = record(case.ask("iterate", start, [k + m])), exact.slack(_AMPLIFICATION)
     differs = f"{{}} after {k} + {m} steps, %s, is not that after {k + m}"
-    afresh = bench.step(bench.step(halfway))
-    yield from bench.agreement(afresh, whole, slack, differs % "restarted", live=True)
-    resumed = bench.ask("iterate", start, [k, m])
-    yield from bench.agreement(resumed, whole, slack, differs % "resumed", live=True)
+    afresh = case.step(case.step(halfway))
+    yield from case.agreement(afresh, whole, slack, differs % "restarted")
+    resumed = case.ask("iterate", start, [k, m])
+    yield from case.agreement(resumed, whole, slack, differs % "resumed")
 
 
-def equivariance(bench: Bench) -> Iterator[Check]:
+@about(id="equivariance", title="Labels, order and units do not matter", cases=6, replicates=4)
+@always(**MODEST)
+@law
+def equivariance(case: Case) -> Iterator[Assertion]:
     """A step commutes with relabelling the components, reordering the rows, doubling the data,
     rescaling them by up to $10^{\\pm 6}$, and shifting them by up to $10^8$ standard deviations.
     Each is asked only where the declared objective has that symmetry."""
-    data, start, objective = bench.data, bench.start, bench.objective
-    exact = bench.well_posed(start)
-    end, slack, rng = bench.step(start), exact.slack(2), bench.rng
-    if "weights" in start:
-        yield from _relabelled(bench, end, slack)
-    rearranged = {"the rows are reordered": rng.permutation(data)}
-    if not objective.has_prior:
-        rearranged["every row is doubled"] = np.concatenate([data, data])
-    for change, other in rearranged.items():
-        again = bench.step(start, other)
-        yield from bench.agreement(again, end, slack, f"{{}} changes when {change}", live=True)
+    exact, book, k = case.well_posed(case.start), record(case.textbook), case.recipe.components
+    end, slack = record(case.step(case.start)), exact.slack(2)
+    if k > 1:
+        moved = case.step(case.textbook.relabel(case.start, [k - 1, *range(k - 1)]))
+        back = case.keep("relabelled", book.relabel(moved, [*range(1, k), 0]))
+        yield from case.agreement(back, end, slack, "{} changes when the components are relabelled")
+    for change, other in case.family.rearrangements(case.data, case.rng).items():
+        again = case.step(case.start, other)
+        yield from case.agreement(again, end, slack, f"{{}} changes when {change}")
 
-    same = np.ones(data.shape[1])
-    centred = not (objective.mean_count and np.any(objective.mean))
-    if centred and not (objective.reg_covar or np.any(objective.scatter)):
-        scale = float(rng.choice([1e-6, 1e-3, 1e3, 1e6]))
-        uneven = same if objective.covariance_type == "spherical" else rng.uniform(1, 10, len(same))
-        units = Units(0 * same, scale * uneven)
-        yield from _in_units(bench, end, slack, units, f"scaled by about {scale:g}")
-    if not objective.mean_count:
-        # Half of the digits go to the shift. Raw moments would lose all of them.
-        far = 10.0 ** round(-math.log10(bench.epsilon) / 2)
-        yield from _in_units(
-            bench, end, _shifted(bench, exact, far), Units(far * same, same), f"shifted by {far:g}"
-        )
+    def in_units(units: Units, change: str, slack: Parameters) -> Iterator[Assertion]:
+        start = case.textbook.convert(case.start, units.shift, units.scale)
+        try:
+            moved = case.step(start, units.shift + units.scale * case.data)
+        except BreakdownError as breakdown:
+            complaint = f"on data {change}, {breakdown.assertion.complaint}"
+            raise BreakdownError(replace(breakdown.assertion, complaint=complaint)) from breakdown
+        back = case.keep("back", book.convert(moved, units.inverse.shift, units.inverse.scale))
+        yield from case.agreement(back, end, slack, f"{{}} changes when the data are {change}")
 
-
-def _shifted(bench: Bench, exact: ExactStep, shift: float) -> Parameters:
-    """The slack for data that were themselves rounded at the size of ``shift``."""
-    share = min(1e3 * bench.epsilon * shift * exact.reach, 0.1)
-    return exact.slack(2 + share / exact.tolerance)
-
-
-def _relabelled(bench: Bench, end: Parameters, slack: Parameters) -> Iterator[Check]:
-    tied = bench.objective.covariance_type == "tied"
-
-    def rolled(parameters: Parameters, places: int) -> Parameters:
-        return {
-            name: parameters[name] if tied and name == "covariances" else np.roll(values, places, 0)
-            for name, values in bench.parameters(parameters).items()
-        }
-
-    moved = bench.step(rolled(bench.start, 1))
-    shared = "v if n == 'covariances' else " * tied
-    code = f"{{n: {shared}np.roll(v, -1, axis=0) for n, v in {bench.name(moved)}.items()}}"
-    bench.transcript.add("relabelled", back := rolled(moved, -1), code)
-    complaint = "{} changes when the components are relabelled"
-    yield from bench.agreement(back, end, slack, complaint, live=True)
-
-
-def _in_units(
-    bench: Bench, end: Parameters, slack: Parameters, units: Units, change: str
-) -> Iterator[Check]:
-    data: Array = units.shift + units.scale * bench.data
-    try:
-        moved = bench.step(bench.model.convert(bench.start, units), data)
-    except BreakdownError as breakdown:
-        complaint = f"on data {change}, {breakdown.check.complaint}"
-        raise BreakdownError(replace(breakdown.check, complaint=complaint)) from breakdown
-    # Going back is affine, entry by entry, but for an intercept, which takes in the slopes.
-    zero = {name: np.zeros(shape) for name, shape in bench.model.shapes.items()}
-    offsets = bench.model.convert(zero, units.inverse)
-    linear = units.inverse._replace(shift=0 * units.shift)
-    factors = bench.model.convert({name: 1 + values for name, values in zero.items()}, linear)
-    inputs = bench.name(offsets, "offsets"), bench.name(factors, "factors"), bench.name(moved)
-    code = "{{n: {0}[n] + {1}[n] * {2}[n] for n in {0}}}".format(*inputs)
-    if "slopes" in moved and units.shift.any():
-        lines = f"{inputs[2]}['intercepts'] + {units.shift[0]} * ({inputs[2]}['slopes'].sum(1) - 1)"
-        code += f" | {{'intercepts': {lines}}}"
-    back = bench.model.convert(bench.parameters(moved), units.inverse)
-    bench.transcript.add("converted_back", back, code)
-    complaint = f"{{}} changes when the data are {change}"
-    yield from bench.agreement(back, end, slack, complaint, live=True)
+    same, symmetries = np.ones(case.data.shape[1]), case.family.symmetries
+    if "scale" in symmetries:
+        scale = float(case.rng.choice([1e-6, 1e-3, 1e3, 1e6]))
+        uneven = case.rng.uniform(1, 10, len(same)) if "column scales" in symmetries else same
+        yield from in_units(Units(0 * same, scale * uneven), f"scaled by about {scale:g}", slack)
+    # Half of the digits go to the shift. Raw moments would lose all of them.
+    far = 10.0 ** round(-math.log10(case.epsilon) / 2)
+    if "shift" in symmetries:
+        # The shifted data are themselves rounded.
+        slack = exact.slack(2 + min(1e3 * case.epsilon * far * exact.reach, 0.1) / exact.tolerance)
+        yield from in_units(Units(far * same, same), f"shifted by {far:g}", slack)

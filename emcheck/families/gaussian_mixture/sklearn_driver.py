@@ -9,8 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from ...families.free import Parameters
+from ...errors import InputError
 from ...numerics.arrays import Array
+from ..covariances import KINDS
+from ..free import Parameters
+
+_INTERFACE = ("n_components", "weights_init", "means_init", "precisions_init", "max_iter", "tol")
+# None, scikit-learn's default, and enough to show where it enters the M-step.
+_RIDGES = (0.0, 1e-6, 0.1)
 
 
 class MixtureClass:
@@ -92,3 +98,19 @@ class MixtureClass:
             if np.isclose(np.median(inner.sum(axis=-1)), 1, atol=0.01):  # or it has other terms
                 report["inner_responsibilities"] = inner
         return report
+
+
+def mixture_class(estimator: type) -> MixtureClass:
+    """The driver, with every option that the class takes."""
+    accepted: set[str] = set()
+    for base in (base for base in estimator.__mro__[:-1] if "__init__" in vars(base)):
+        parameters = inspect.signature(vars(base)["__init__"]).parameters.values()
+        accepted |= {parameter.name for parameter in parameters}
+        # A constructor that passes **keywords on also takes those of its base class.
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+            break
+    if lacking := ", ".join(argument for argument in _INTERFACE if argument not in accepted):
+        raise InputError(f"GaussianMixture's interface: its constructor does not take {lacking}")
+    kinds = [{"covariance_type": kind} for kind in KINDS if "covariance_type" in accepted]
+    ridges = [{"reg_covar": ridge} for ridge in _RIDGES if "reg_covar" in accepted]
+    return MixtureClass(estimator, [{**k, **r} for k in kinds or [{}] for r in ridges or [{}]])

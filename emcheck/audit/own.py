@@ -3,32 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...diagnosis.problem import MODELS
-from ...engine.em import run_em
-from ...engine.fixed_point import Ending, fixed_point
-from ...errors import InputError
-from ...families.covariances import KINDS
-from ...families.free import FreeModel, Parameters
-from ...families.gaussian_mixture.model import GaussianMixture
-from ...families.incomplete_normal.model import IncompleteNormal
-from ...families.mixture import Mixture
-from ...families.regression_mixture.model import RegressionMixture
-from ...numerics.arrays import Array
+from ..engine.em import run_em
+from ..engine.fixed_point import Ending, fixed_point
+from ..errors import InputError
+from ..families import family_named
+from ..families.auditing import Keywords, audited_families
+from ..families.free import FreeModel, Parameters
+from ..numerics.arrays import Array
 
 
-def _model(start: Parameters, options: dict[str, Any]) -> FreeModel:
-    if "means" in start:
-        components, d = start["means"].shape
-        return GaussianMixture(components, d, options["covariance_type"], options["reg_covar"])
-    if "slopes" in start:
-        return RegressionMixture(*start["slopes"].shape)
-    return IncompleteNormal(len(start["mean"]))
+def _model(data: Array, start: Parameters, options: Keywords) -> FreeModel:
+    family, given = family_named(options["model"]), {k: options[k] for k in options if k != "model"}
+    return family.model(data.shape[1], **family.options_of(start, data, **given))
 
 
 class OwnModels:
-    options = (
-        *({"covariance_type": kind, "reg_covar": ridge} for kind in KINDS for ridge in (0.0, 0.1)),
-        *({"model": name} for name in MODELS if name != GaussianMixture.name),
+    options = tuple(
+        {"model": name, **options}
+        for name, family in audited_families().items()
+        for options in family.own_options
     )
 
     def step(self, data: Array, start: Parameters, **options: Any) -> Parameters:
@@ -37,7 +30,7 @@ class OwnModels:
     def iterate(
         self, data: Array, start: Parameters, counts: Sequence[int], **options: Any
     ) -> Parameters:
-        model = _model(start, options)
+        model = _model(data, start, options)
         theta = model.pack(start)
         for count in counts:
             theta = run_em(model, data, theta, count).final
@@ -47,7 +40,7 @@ class OwnModels:
         return model.unpack(theta)
 
     def fit(self, data: Array, start: Parameters, limit: int, **options: Any) -> dict[str, Any]:
-        model = _model(start, options)
+        model = _model(data, start, options)
         found = fixed_point(model, data, model.pack(start), max_steps=limit)
         if found.status is Ending.COLLAPSED:
             raise InputError("EM collapsed")
@@ -56,10 +49,10 @@ class OwnModels:
             "converged": found.status is Ending.CONVERGED,
             "log_likelihood": len(data) * found.log_likelihood,
         }
-        if isinstance(model, Mixture):
-            report["responsibilities"] = model.posterior(found.theta[None], data[None])[0]
+        if posterior := getattr(model, "posterior", None):
+            report["responsibilities"] = posterior(found.theta[None], data[None])[0]
         return report
 
     def log_likelihood(self, data: Array, parameters: Parameters, **options: Any) -> float:
-        model = _model(parameters, options)
+        model = _model(data, parameters, options)
         return len(data) * float(model.log_likelihood(model.pack(parameters)[None], data[None])[0])

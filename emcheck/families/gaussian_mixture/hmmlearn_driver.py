@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ...families.free import Parameters
 from ...numerics.arrays import Array
+from ..free import Parameters
 
 
 class OneStateHMM:

@@ -1,1 +1,0 @@
-"""Ready-made adapters. None imports its library until it is used."""
