@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Iterable, Mapping
 from contextvars import copy_context
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,17 +11,14 @@ import numpy as np
 
 from ..claims.claim import Claim
 from ..errors import InputError
-from ..families.auditing import audited_families
 from ..files import ensure_writable, write_atomically
 from ..judge.job import jobs_of
 from ..judge.options import Options
 from ..judge.replay import replay
 from ..numerics.arrays import Array
 from ..results import Result, Run, Verdict
-from ..results.text import format_sides
 from . import calling
 from .case import Case
-from .checks import LAWS
 from .law import FAILURES
 from .targets import Target
 from .transcript import Assertion
@@ -38,12 +34,11 @@ _TEMPLATES = jinja2.Environment(
 def write_reproducers(target: Target, claims: Iterable[Claim], run: Run, out: Path) -> list[Path]:
     """Replay each refuted law's witness, and write down what it did. Gives the scripts' paths."""
     jobs, scripts = {job.label: job for job in jobs_of(claims, run.profile)}, []
-    # Like results.json, the scripts of an earlier run are replaced, and nothing else is touched.
-    variants = [f.variant(each) for f in audited_families().values() for each in f.own_options]
-    for law, variant, suffix in product(LAWS, variants, (".py", ".npz")):
-        if (stale := _path(out, law.id, variant).with_suffix(suffix)).is_file():
-            stale.unlink()
     for result in run.results:
+        path = out / FOLDER / f"{result.id.replace('/', '-')}-{result.model}.py"
+        # An earlier run's script for this law is replaced, and nothing else is touched.
+        for stale in filter(Path.is_file, (path, path.with_suffix(".npz"))):
+            stale.unlink()
         if result.verdict != Verdict.REFUTED or result.witness is None:
             continue
         context, failures = copy_context(), list[tuple[Case, Assertion]]()
@@ -52,13 +47,9 @@ def write_reproducers(target: Target, claims: Iterable[Claim], run: Run, out: Pa
         if failures:  # Code whose answers vary from call to call may not fail again.
             same = (each for each in failures if each[1].sides[0] == result.witness.left)
             ensure_writable(out / FOLDER)
-            scripts.append(path := _path(out, result.id, result.model))
+            scripts.append(path)
             write_atomically(path, _script(target, result, *next(same, failures[0]), path))
     return scripts
-
-
-def _path(out: Path, law: str, model: str | None) -> Path:
-    return out / FOLDER / f"{law.replace('/', '-')}-{model}.py"
 
 
 def _script(target: Target, result: Result, case: Case, failed: Assertion, path: Path) -> str:
@@ -70,32 +61,28 @@ def _script(target: Target, result: Result, case: Case, failed: Assertion, path:
         _save(path.with_suffix(".npz"), large)
     adapter, audited = case.recipe.implementation.adapter, target.load()
     driven = audited not in (adapter, type(adapter))
-    carried: list[Any] = [calling.call, calling.as_numbers]
-    carried += [calling.is_refusal, calling.correlations]
-    carried += _ancestry(adapter) if driven else []
-    carried += _ancestry(case.textbook) if "textbook" in needed else []
-    assert result.witness is not None
-    return _TEMPLATES.get_template("reproducer.py.jinja").render(
+    carried: list[Any] = [
+        calling.call,
+        calling.as_numbers,
+        calling.is_refusal,
+        calling.correlations,
+    ]
+    for each in filter(None, [driven and adapter, "textbook" in needed and case.textbook]):
+        carried += [base for base in type(each).__mro__[::-1] if "emcheck." in base.__module__]
+    steps = {name: needed[name] for name in variables if needed[name]}
+    return _TEMPLATES.get_template("reproducer.py.jinja", globals={"repr": repr}).render(
         target=target,
         home=target.home_from(path.parent),
         result=result,
-        sides=format_sides(result.witness),
         definitions=map(inspect.getsource, carried),
         driver=type(adapter).__name__ if driven else None,
         is_class=type(adapter) is audited,
         inputs={"options": repr(dict(case.family.options)), **inputs},
         stored=bool(large),
-        steps={n: needed[n] for n in variables if needed[n]}
-        | {"found": found, "expected": expected},
+        steps=steps | {"found": found, "expected": expected},
         refusable=case.refusable,
         failed=failed,
-        repr=repr,
     )
-
-
-def _ancestry(instance: object) -> list[type]:
-    """Its class and our own bases of that, in the order in which a script must define them."""
-    return [base for base in type(instance).__mro__[::-1] if base.__module__.startswith("emcheck.")]
 
 
 def _literal(value: Any, name: str, large: dict[str, Array]) -> str:
