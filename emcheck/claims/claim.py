@@ -1,6 +1,7 @@
 """A claim: a function, its kind, its axes, and what is known about it."""
 
 import inspect
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -100,6 +101,14 @@ def of_kind(kind: str, axes: Mapping[str, Any]) -> Decorator:
     return decorate
 
 
+def in_words(id: str) -> str:
+    """A numbered id as a reader would say it, such as "Lemma C.1, sharp". Others give nothing."""
+    if not (numbered := re.fullmatch(r"([a-z]+)[-_]((?:[a-z]\.)?[0-9.]+)(?:[-_]([a-z]+))?", id)):
+        return ""
+    kind, number, variant = numbered.groups()
+    return ", ".join(filter(None, [f"{kind.capitalize()} {number.upper()}", variant]))
+
+
 def _verdict(name: str) -> Verdict:
     try:
         return Verdict(name)
@@ -135,6 +144,7 @@ def about(
         Families, or plain names. Each gets a result of its own.
     title, source, note
         For the report: a few words, where the statement is printed, and how it was read.
+        An id such as ``lemma-2`` is its own source.
     uses, corrected_by
         Ids of the claims that its proof relies on, and of the claim that repairs it.
     impact, consequence
@@ -170,7 +180,7 @@ def about(
             expect=expected,
             models=families,
             title=title,
-            source=source,
+            source=source or in_words(str(id or claim.id).partition("/")[0]),
             uses=(uses,) if isinstance(uses, str) else tuple(uses),
             corrected_by=corrected_by,
             impact=impact,

@@ -1,6 +1,5 @@
 """A paper: what a report says about the work that a set of claims comes from."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import ModuleType
@@ -8,7 +7,7 @@ from types import ModuleType
 from ..errors import InputError
 from ..figures import Figure
 from ..results.outline import Outline, Section, statement_of
-from .claim import Claim, claims_in
+from .claim import Claim, claims_in, in_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,20 +29,12 @@ class Paper:
     #: Functions that draw a figure from `rng` or `results`, and the ids that call for each.
     figures: Mapping[Callable[..., Figure], Sequence[str]] = field(default_factory=dict)
 
-    def name_of(self, id: str) -> str:
-        """What a reader would call the statement: "Lemma C.1, sharp" for lemma-c.1-sharp."""
-        numbered = re.fullmatch(r"([a-z]+)[-_]((?:[a-z]\.)?[0-9.]+)(?:[-_]([a-z]+))?", id)
-        if id in self.names or not numbered:
-            return self.names.get(id, id)
-        kind, number, variant = numbered.groups()
-        return ", ".join(filter(None, [f"{kind.capitalize()} {number.upper()}", variant]))
-
     def outline(self, claims: Sequence[Claim]) -> Outline:
         parts: dict[str, list[str]] = {}
         for id in sorted(dict.fromkeys(claim.id for claim in claims), key=lambda id: "/" in id):
             parts.setdefault(statement_of(id), []).append(id)
         repairs = {statement_of(c.id): c.corrected_by for c in claims if c.corrected_by}
-        names = {id: self.name_of(id) for id in [*parts, *self.unchecked]}
+        names = {id: self.names.get(id) or in_words(id) or id for id in [*parts, *self.unchecked]}
         names |= {repair: f"{names[id]}, corrected" for id, repair in repairs.items()}
         return Outline(
             self.title,

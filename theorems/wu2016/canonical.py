@@ -49,7 +49,7 @@ def root_rate(setting: ec.Setting, n: int, delta: float) -> float:
     return math.sqrt(log_cover(setting, delta) / n)
 
 
-def in_high_dimension(claim: ec.Claim, **axes: Any) -> ec.Claim:
+def in_high_dimension(claim: ec.Claim) -> ec.Claim:
     """The same bound as p runs to 64, with n in step. A ray in n from there would cost too much."""
     (family,) = claim.models
     fixed = {"sigma": ec.among(1.0), "snr": ec.among(1.0, 0.3, 4.0)}
@@ -57,7 +57,7 @@ def in_high_dimension(claim: ec.Claim, **axes: Any) -> ec.Claim:
         claim,
         id=f"{claim.id}/dimension",
         title=f"{claim.title}, as p grows",
-        models=(family.with_axes(p=ec.integers(1, 64, log=True), **fixed | axes),),
+        models=(family.with_axes(p=ec.integers(1, 64, log=True), **fixed),),
         axes={"n": ec.depending(lambda p: ec.among(3 * p + 8), "3p + 8"), "delta": ec.among(0.5)},
         uses=(),
         cases=12,

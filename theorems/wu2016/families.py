@@ -6,6 +6,7 @@ families has a ray: the constants of the general trends depend on the setting, a
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import emcheck as ec
@@ -90,6 +91,8 @@ TWO_NORMALS = ec.Family(
 )
 #: Any setting, whether or not EM contracts there.
 EVERY_MODEL = (MIXTURE, REGRESSION, MISSING, TWO_NORMALS)
+#: `about` for a statement that needs only the protocol, and no premise on the setting.
+for_any_model = partial(ec.about, needs="protocol", models=EVERY_MODEL)
 
 #: Settings on both sides of the edge of contraction, most of them inside it.
 CONTRACTING = (

@@ -1,11 +1,13 @@
 """The statistics of a sample that the lemmas and corollaries of §4 bound."""
 
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 from numpy.random import Generator
 
 import emcheck as ec
+from emcheck.claims.claim import Statement
 from emcheck.engine.fluctuation import PointSet
 from emcheck.numerics.arrays import Array, norm, unit
 from emcheck.numerics.ball import scan_points
@@ -67,3 +69,19 @@ def margin_spent(rng: Generator, size: int, setting: ec.Setting, n: int) -> Arra
     oracle, sample = setting.oracle, sample_quantities(rng, size, setting, n)
     slippage = np.maximum(sample.gamma - oracle.gamma, 0) + np.maximum(oracle.nu - sample.nu, 0)
     return np.asarray(sigma_of(setting) ** 2 * (sample.error / setting.radius + slippage))
+
+
+def bound_on(statistic: Callable[..., Array]) -> Callable[[Callable[..., float]], Statement]:
+    """Make the statement "``statistic`` is at most this" of a function of the setting, n and δ."""
+
+    def decorate(shape: Callable[..., float]) -> Statement:
+        def statement(
+            rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
+        ) -> ec.Comparison:
+            bound = shape(setting, n, delta)
+            return ec.at_most(statistic(rng, size, setting, n), bound)
+
+        statement.__doc__ = shape.__doc__
+        return statement
+
+    return decorate

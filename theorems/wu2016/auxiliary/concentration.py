@@ -108,7 +108,6 @@ def _mean_le(
 @ec.about(
     id="lemma-e.7",
     title="The mean of sub-gaussian vectors",
-    source="Lemma E.7",
     uses=["lemma-e.5"],
     note=_NOTE,
     cases=30,
@@ -127,7 +126,6 @@ def subgaussian_mean_le(
 @ec.about(
     id="lemma-e.8",
     title="The mean of sub-exponential vectors",
-    source="Lemma E.8",
     uses=["lemma-e.5"],
     note=_NOTE,
     cases=30,

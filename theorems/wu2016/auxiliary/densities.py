@@ -45,7 +45,7 @@ def _log_density(shape: Any, location: float | Array, scale: float | Array) -> A
     return np.asarray(shape((_LINE - location) / scale) - np.log(scale))
 
 
-@ec.about(id="lemma-e.3", title="Gibbs's inequality", source="Lemma E.3", cases=100)
+@ec.about(id="lemma-e.3", title="Gibbs's inequality", cases=100)
 @ec.always(f=_SHAPES, g=_SHAPES, location=_LOCATION, scale=_SCALE)
 def cross_entropy_le_entropy(f: Any, g: Any, location: float, scale: float) -> ec.Comparison:
     r"""$\int g\log f \le \int g\log g$ for any two positive densities."""
@@ -57,7 +57,6 @@ def cross_entropy_le_entropy(f: Any, g: Any, location: float, scale: float) -> e
 @ec.about(
     id="lemma-e.4",
     title="The information identity",
-    source="Lemma E.4",
     note="It is checked on smooth location-scale families. The lemma states no regularity, and "
     "needs some: it fails for Uniform(0, θ), whose support moves.",
     cases=30,

@@ -12,9 +12,7 @@ from emcheck.numerics.derivatives import differentiate
 from ..points import in_ball
 
 
-@ec.about(
-    id="lemma-d.1", title="Convergence onto a ball", source="Lemma D.1", cases=100, replicates=2
-)
+@ec.about(id="lemma-d.1", title="Convergence onto a ball", cases=100, replicates=2)
 @ec.always(
     p=ec.integers(1, 6),
     rate=ec.reals(0.01, 0.99),
@@ -41,7 +39,7 @@ def geometric_plus_floor_iff_near_sphere(
     )
 
 
-@ec.about(id="lemma-e.1", title="Suprema move less than functions do", source="Lemma E.1")
+@ec.about(id="lemma-e.1", title="Suprema move less than functions do")
 @ec.always(
     points=ec.integers(1, 8), f=ec.vectors("points", -10, 10), g=ec.vectors("points", -10, 10)
 )
@@ -57,7 +55,6 @@ def extrema_are_lipschitz(f: Array, g: Array) -> ec.Comparison:
 @ec.about(
     id="lemma-e.2",
     title="The remainder of a quadratic",
-    source="Lemma E.2",
     cases=100,
     replicates=2,
 )
@@ -92,7 +89,6 @@ def half_net(p: int) -> Array:
 @ec.about(
     id="lemma-e.5",
     title="A norm from finitely many directions",
-    source="Lemma E.5",
     note="The directions are constructed greedily, for p up to 5.",
 )
 @ec.always(p=ec.integers(1, 5), z=ec.vectors("p", -10, 10))

@@ -24,7 +24,6 @@ def limit_error(path: Array) -> Array:
 @ec.about(
     id="theorem-3.3/coverage",
     title="Consistency",
-    source="Theorem 3.3",
     needs="protocol",
     models=COVERED,
     uses=["theorem-3.2"],
@@ -50,7 +49,6 @@ def limit_error_le_floor(
 @ec.about(
     id="theorem-3.3/rate",
     title="The error falls like 1/√n",
-    source="Theorem 3.3",
     needs="protocol",
     models=COVERED,
     note="M-steps are free here, so that a small R cannot cap the error.",

@@ -8,16 +8,13 @@ from emcheck.engine import suprema
 from emcheck.numerics.arrays import dot, norm
 from emcheck.numerics.derivatives import hessian
 
-from ..families import EVERY_MODEL
+from ..families import for_any_model
 from ..points import in_ball
 
 
-@ec.about(
+@for_any_model(
     id="proposition-3.1",
     title="Positive information gives strong concavity",
-    source="Proposition 3.1",
-    needs="protocol",
-    models=EVERY_MODEL,
     uses=["equation-85", "lemma-e.4"],
     note="That ν̄ is positive for some radii could not fail on these models, so this checks the "
     "limit from which the proof gets it, at radii of r/1000.",
@@ -33,9 +30,8 @@ def nu_tends_to_complete_information(setting: ec.Setting) -> ec.Comparison:
     step = population.step * (15 if population.exact else 1)
     observed = np.linalg.eigvalsh(-hessian(population.log_likelihood, setting.p, step))[0]
     ec.require(observed > 0, "the Fisher information is positive definite")
-    complete = np.linalg.eigvalsh(population.given(centre).curvature(centre, population.step))[
-        0, 0, 0
-    ]
+    curvature = population.given(centre).curvature(centre, population.step)[0, 0]
+    complete = np.linalg.eigvalsh(curvature)[0]
     nu = suprema.nu_bar(population, setting.radius / 1000, setting.radius / 1000, suprema.ROUGH)
     return ec.all_of(
         limit=ec.close(2 * nu.value[0], complete, rtol=0.02),
@@ -43,12 +39,9 @@ def nu_tends_to_complete_information(setting: ec.Setting) -> ec.Comparison:
     )
 
 
-@ec.about(
+@for_any_model(
     id="lemma-3.1",
     title="γ̄ and ν̄ are the best constants",
-    source="Lemma 3.1",
-    needs="protocol",
-    models=EVERY_MODEL,
     note="The paper's set of γ holds positive numbers only, so where γ̄ = 0, as when nothing is "
     "missing, it is open and has no least member.",
     cases=14,

@@ -11,7 +11,7 @@ from emcheck.engine.numeric_surface import NumericSurface
 from emcheck.engine.setting import Quantities
 from emcheck.numerics.arrays import Array, norm
 
-from ..families import CONCENTRATED, CONTRACTING, COVERED, EVERY_MODEL, TWO_NORMALS
+from ..families import CONCENTRATED, CONTRACTING, COVERED, TWO_NORMALS, for_any_model
 from ..points import generalised_steps, in_ball, worst_start
 from .assumptions import Calibrate, calibrated, require_contraction
 
@@ -56,12 +56,9 @@ def descend(rng: Generator, size: int, setting: ec.Setting, n: int, start: Array
     return Descent(norm(path), quantities_on(surface, path[:, :-1], path[:, 1:]), surface.precision)
 
 
-@ec.about(
+@for_any_model(
     id="proposition-3.3",
     title="The empirical contraction inequality",
-    source="Proposition 3.3",
-    needs="protocol",
-    models=EVERY_MODEL,
     uses=["lemma-3.2"],
     note="It is checked on each data set, with K̄ₙ = Γ̄ₙ/V̄ₙ as on the event (24), and with the "
     "suprema taken over the tested points.",
@@ -119,7 +116,6 @@ def closed_forms_eq_definitions(
 @ec.about(
     id="theorem-3.2/coverage",
     title="The empirical inequality",
-    source="Theorem 3.2",
     needs="protocol",
     models=COVERED,
     uses=["lemma-3.2", "lemma-3.3", "proposition-3.3"],
@@ -151,7 +147,6 @@ def error_le_geometric_plus_floor(
 @ec.about(
     id="theorem-3.2/pathwise",
     title="The empirical inequality, on each data set",
-    source="Theorem 3.2",
     needs="protocol",
     models=[*CONTRACTING[:3], CONCENTRATED[3]],
     note=_ON_ITERATES,

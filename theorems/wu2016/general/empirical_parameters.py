@@ -43,7 +43,6 @@ def near_oracle(sample: Quantities, tolerances: Tolerances) -> ec.Comparison:
     id="lemma-3.2",
     expect="refuted",
     title="The empirical parameters are bounded",
-    source="Lemma 3.2",
     models=REGRESSION.with_axes(**_RANGES),
     uses=["lemma-d.2"],
     corrected_by="lemma-3.2-corrected",
@@ -90,7 +89,6 @@ def parameters_bounded_at_a_third(
 @ec.about(
     id="lemma-3.3",
     title="Enough data keep the floor inside the ball",
-    source="Lemma 3.3",
     needs="protocol",
     models=CONCENTRATED,
     note="Each data set is given the smallest tolerances under which it lies in the event (24).",
@@ -103,11 +101,8 @@ def error_lt_margin_of_enough_data(
     r"""If $\varepsilon_s + r\varepsilon_1 + r\varepsilon_2 < r(\bar\nu - \bar\gamma)$, then
     $\bar E_n < r(\bar V_n - \bar\Gamma_n)$ on the event (24).
     """
-    oracle, radius, sample = (
-        setting.oracle,
-        setting.radius,
-        sample_quantities(rng, size, setting, n),
-    )
+    oracle, radius = setting.oracle, setting.radius
+    sample = sample_quantities(rng, size, setting, n)
     slippage = np.maximum(sample.gamma - oracle.gamma, 0) + np.maximum(oracle.nu - sample.nu, 0)
     ec.require(
         sample.error + radius * slippage < radius * (oracle.nu - oracle.gamma), "sample size (27)"
@@ -119,7 +114,6 @@ def error_lt_margin_of_enough_data(
     id="proposition-3.4",
     expect={"symmetric-regression": "refuted"},
     title="The empirical parameters concentrate",
-    source="Proposition 3.4",
     models=[MIXTURE.with_axes(**_RANGES), REGRESSION.with_axes(**_RANGES)],
     uses=["lemma-3.2", "lemma-e.1"],
     corrected_by="proposition-3.4-corrected",

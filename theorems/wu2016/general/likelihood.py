@@ -18,7 +18,6 @@ _about = partial(ec.about, models=EVERY_MODEL, cases=50)
 @_about(
     id="proposition-2.1/maximiser",
     title="θ* maximises the expected log-likelihood",
-    source="Proposition 2.1",
     needs="protocol",
     uses=["lemma-e.3"],
     replicates=1,

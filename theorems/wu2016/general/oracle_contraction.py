@@ -10,7 +10,7 @@ from emcheck.engine import suprema
 from emcheck.engine.em import confined_em
 from emcheck.numerics.arrays import dot, norm
 
-from ..families import CONTRACTING, EVERY_MODEL
+from ..families import CONTRACTING, for_any_model
 from ..points import generalised_steps, in_ball, worst_start
 from .assumptions import require_contraction
 
@@ -35,12 +35,9 @@ def errors_le_geometric(rng: Generator, setting: ec.Setting, rate: float) -> ec.
     return ec.at_most(errors[..., 1:], bounds, rtol=_STEPS * precision, atol=_resolution(setting))
 
 
-@ec.about(
+@for_any_model(
     id="proposition-3.2",
     title="The oracle contraction inequality",
-    source="Proposition 3.2",
-    needs="protocol",
-    models=EVERY_MODEL,
     uses=["proposition-2.2"],
     cases=14,
     replicates=1,
@@ -66,7 +63,6 @@ def step_error_le_kappa_of_no_loss(rng: Generator, setting: ec.Setting) -> ec.Co
 @ec.about(
     id="theorem-3.1",
     title="Oracle contraction",
-    source="Theorem 3.1",
     needs="protocol",
     models=CONTRACTING,
     uses=["proposition-3.2", "lemma-3.1"],

@@ -25,7 +25,6 @@ def rate_gap(sample: Quantities, setting: ec.Setting) -> Array:
 @ec.about(
     id="theorem-3.4/coverage",
     title="Concentration of the rate",
-    source="Theorem 3.4",
     needs="protocol",
     models=COVERED,
     uses=["proposition-3.4"],
@@ -56,7 +55,6 @@ def rate_near_kappa(
 @ec.about(
     id="theorem-3.4/spread",
     title="The rate's spread falls like 1/√n",
-    source="Theorem 3.4",
     needs="protocol",
     models=[
         *COVERED[:3],

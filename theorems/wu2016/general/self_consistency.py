@@ -6,17 +6,14 @@ from numpy.random import Generator
 import emcheck as ec
 from emcheck.numerics.arrays import dot, norm
 
-from ..families import EVERY_MODEL, GRIDDED
+from ..families import EVERY_MODEL, GRIDDED, for_any_model
 from ..latent import cubature
 from ..points import anywhere
 
 
-@ec.about(
+@for_any_model(
     id="proposition-2.2/maximiser",
     title="Self-consistency",
-    source="Proposition 2.2",
-    needs="protocol",
-    models=EVERY_MODEL,
     uses=["lemma-e.3"],
     cases=50,
     replicates=1,

@@ -2,13 +2,11 @@
 
 from functools import partial
 
-from numpy.random import Generator
-
 import emcheck as ec
 
 from ..bounds import bounds_of, snr_and_omega
 from ..canonical import IN_PARTS, SAMPLES, SCALED, SNR_EXCESS, floor_shape, root_rate
-from ..statistics import floor_needed, margin_spent, rate_fluctuation
+from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import gamma_constant
 from .oracle import contracting
 
@@ -29,20 +27,17 @@ _about = partial(ec.about, models=_FAMILY, cases=8)
 @_about(
     id="corollary-4.6/rate",
     title="The rate concentrates, with missing covariates",
-    source="Corollary 4.6",
     uses=["corollary-4.5", "lemma-4.10", "lemma-4.11", "lemma-4.12", "theorem-3.2", "theorem-3.4"],
     note=IN_PARTS + " `share` is ε's part of what (72) allows, which is under 1/81.",
 )
 # With ε near 1/1000, most small samples have no gap at all. The constant rises until they do.
 @ec.up_to_constant(n=ec.integers(16, 16_384, log=True), delta=ec.among(0.25))
-def rate_gap_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(rate_fluctuation)
+def rate_gap_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""Under (72), $|\bar K_n - \bar\kappa| \le (C(\omega, \eta) + C\kappa)\sqrt{\log(L/\delta)/n}$
     with probability $1 - \delta$.
     """
-    shape = (gamma_constant(setting) + bounds_of(setting).kappa) * root_rate(setting, n, delta)
-    return ec.at_most(rate_fluctuation(rng, size, setting, n), shape)
+    return (gamma_constant(setting) + bounds_of(setting).kappa) * root_rate(setting, n, delta)
 
 
 @_about(
@@ -51,14 +46,14 @@ def rate_gap_le(
     source="Corollary 4.6, (74)",
 )
 @ec.up_to_constant(**SAMPLES)
-def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+@bound_on(floor_needed)
+def floor_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""Under (72), with probability $1 - \delta$,
 
     $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{CK}{\sigma^2(\nu
     - \gamma)}\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
-    shape = floor_shape(setting, n, delta) * (1 + snr_and_omega(setting)[0])
-    return ec.at_most(floor_needed(rng, size, setting, n), shape)
+    return floor_shape(setting, n, delta) * (1 + snr_and_omega(setting)[0])
 
 
 @_about(
@@ -67,9 +62,8 @@ def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: floa
     source="Corollary 4.6, (73)",
 )
 @ec.up_to_constant(**SAMPLES)
-def margin_spent_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(margin_spent)
+def margin_spent_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""(73) gives (28), because with probability $1 - \delta$,
     $\sigma^2(\bar E_n/r + (\bar\Gamma_n - \bar\gamma)_+ + (\bar\nu - \bar V_n)_+)$ is at most
 
@@ -77,5 +71,4 @@ def margin_spent_le(
     + C(\omega, \eta)\right)\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
     snr, omega = snr_and_omega(setting)
-    shape = (1 + (1 + snr) / (omega * snr) + gamma_constant(setting)) * root_rate(setting, n, delta)
-    return ec.at_most(margin_spent(rng, size, setting, n), shape)
+    return (1 + (1 + snr) / (omega * snr) + gamma_constant(setting)) * root_rate(setting, n, delta)

@@ -3,8 +3,6 @@
 import math
 from functools import partial
 
-from numpy.random import Generator
-
 import emcheck as ec
 from emcheck.numerics.arrays import Array
 
@@ -12,7 +10,7 @@ from ..bounds import snr_and_omega
 from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, root_rate
 from ..families import canonical
 from ..formulas import sigma_of
-from ..statistics import error_size, gamma_fluctuation, nu_fluctuation
+from ..statistics import bound_on, error_size, gamma_fluctuation, nu_fluctuation
 
 UNEVEN = "`uneven` holds θ*'s first coordinate at σ or below while the others grow."
 
@@ -58,7 +56,6 @@ def gamma_constant(setting: ec.Setting) -> float:
     id="lemma-4.10",
     expect="refuted",
     title="The fluctuation of Γₙ with missing covariates",
-    source="Lemma 4.10",
     uses=["formulas-4.3", "lemma-c.6", "lemma-c.7", "lemma-e.8"],
     corrected_by="lemma-4.10-corrected",
     impact="result",
@@ -67,9 +64,8 @@ def gamma_constant(setting: ec.Setting) -> float:
     note=_NOTE,
 )
 @ec.up_to_constant(**SAMPLES)
-def gamma_deviation_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(gamma_fluctuation)
+def gamma_deviation_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$, for $\theta \in B_r$,
 
     $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\|
@@ -77,27 +73,23 @@ def gamma_deviation_le(
 
     Every term of the polynomial $C(\omega, \eta)$ has a factor $\eta$.
     """
-    shape = gamma_constant(setting) / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
-    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+    return gamma_constant(setting) / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
 
 
 @gamma_deviation_le.repair(
     "The fluctuation of Γₙ, down to η = 0", uses=["formulas-4.3", "lemma-e.8"]
 )
-def gamma_deviation_le_at_any_snr(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(gamma_fluctuation)
+def gamma_deviation_le_at_any_snr(setting: ec.Setting, n: int, delta: float) -> float:
     r"""Lemma 4.10 holds with $C(\omega, \eta) + C(1 + \eta)$ in place of $C(\omega, \eta)$."""
     factor = gamma_constant(setting) + 1 + snr_and_omega(setting)[0]
-    shape = factor / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
-    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+    return factor / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
 
 
 @_about(
     id="lemma-4.11",
     expect="refuted",
     title="The fluctuation of Vₙ with missing covariates",
-    source="Lemma 4.11",
     uses=["formulas-4.3", "lemma-c.5", "lemma-e.8"],
     corrected_by="lemma-4.11-corrected",
     impact="result",
@@ -108,45 +100,40 @@ def gamma_deviation_le_at_any_snr(
     cases=90,
 )
 @ec.up_to_constant(**SAMPLES)
-def nu_deviation_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(nu_fluctuation)
+def nu_deviation_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$, for all $\theta'$ and $\theta$ in $B_r$,
 
     $$|V_n(\theta' \mid \theta) - \mathbb{E}V(\theta' \mid \theta)|
     \le \frac{C}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta' - \theta^*\|^2.$$
     """
-    shape = root_rate(setting, n, delta) / sigma_of(setting) ** 2
-    return ec.at_most(nu_fluctuation(rng, size, setting, n), shape)
+    return root_rate(setting, n, delta) / sigma_of(setting) ** 2
 
 
 @nu_deviation_le.repair(
     "The fluctuation of Vₙ, for an uneven θ*",
     uses=["formulas-4.3", "lemma-c.3-corrected", "lemma-e.8"],
 )
-def nu_deviation_le_for_any_truth(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(nu_fluctuation)
+def nu_deviation_le_for_any_truth(setting: ec.Setting, n: int, delta: float) -> float:
     r"""Lemma 4.11 holds with $C(1 + \omega^2\eta^2)$ in place of $C$."""
     factor = 1 + math.prod(snr_and_omega(setting)) ** 2
-    shape = factor * root_rate(setting, n, delta) / sigma_of(setting) ** 2
-    return ec.at_most(nu_fluctuation(rng, size, setting, n), shape)
+    return factor * root_rate(setting, n, delta) / sigma_of(setting) ** 2
 
 
 @_about(
     id="lemma-4.12",
     title="The statistical error with missing covariates",
-    source="Lemma 4.12",
     uses=["formulas-4.3", "lemma-c.4", "lemma-c.5", "lemma-e.8"],
     note=f"L = 5ᵖ. {UNEVEN}",
 )
 @ec.up_to_constant(**SAMPLES)
-def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+@bound_on(error_size)
+def error_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$\|\mathcal{E}_n\| \le C\frac{1 + \eta}{\sigma}\sqrt{\log(L/\delta)/n}$ with probability
     $1 - \delta$.
     """
-    shape = (1 + snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
-    return ec.at_most(error_size(rng, size, setting, n), shape)
+    return (1 + snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
 
 
 AS_P_GROWS = [

@@ -78,11 +78,8 @@ def population_eq_printed(rng: Generator, setting: ec.Setting, missing: float) -
 
     and $\mathbb{E}\Sigma_\theta$ is as in (76). The engine's integrals agree with both.
     """
-    truth, sigma, (tau, chances) = (
-        setting.theta_star,
-        sigma_of(setting),
-        all_patterns(setting.p, missing),
-    )
+    truth, sigma = setting.theta_star, sigma_of(setting)
+    tau, chances = all_patterns(setting.p, missing)
     d, e = in_ball(rng, (2,), setting.p, setting.radius)
     theta = truth + d
     total = sigma**2 + tau @ theta**2

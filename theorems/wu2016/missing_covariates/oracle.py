@@ -32,7 +32,6 @@ def contracting(
 @ec.about(
     id="lemma-4.8",
     title="γ̄ with missing covariates",
-    source="Lemma 4.8",
     models=_FAMILY,
     uses=["formulas-4.3", "lemma-c.1", "lemma-c.2"],
     cases=30,
@@ -51,7 +50,6 @@ def gamma_le(setting: ec.Setting) -> ec.Comparison:
 @ec.about(
     id="lemma-4.9",
     title="ν̄ with missing covariates",
-    source="Lemma 4.9",
     models=_FAMILY,
     uses=["formulas-4.3", "lemma-c.1"],
     note="Both sides are shown as their shortfall from 1/(2σ²).",
@@ -92,7 +90,6 @@ def nu_is_positive(setting: ec.Setting) -> ec.Comparison:
 @ec.about(
     id="corollary-4.5",
     title="Oracle contraction with missing covariates",
-    source="Corollary 4.5",
     models=ec.Family(
         "missing-covariates",
         contracting,

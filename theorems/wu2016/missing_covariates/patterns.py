@@ -25,7 +25,6 @@ def _mean_square_overlap(x: Array, y: Array, missing: float) -> float:
 @ec.about(
     id="lemma-c.1/means",
     title="The mean of a masked vector",
-    source="Lemma C.1",
     models=_MODEL,
     cases=60,
 )
@@ -43,7 +42,6 @@ def masked_means(x: Array, missing: float) -> ec.Comparison:
     id="lemma-c.1/overlap",
     expect="refuted",
     title="The overlap of two masked vectors",
-    source="Lemma C.1",
     models=_MODEL,
     corrected_by="lemma-c.1-corrected",
     impact="proof",
@@ -69,9 +67,7 @@ def masked_overlap_le_lengths(x: Array, y: Array, missing: float) -> ec.Comparis
     )
 
 
-@ec.about(
-    id="lemma-c.2", title="A bound on ζ", source="Lemma C.2", models=_MODEL, uses=["formulas-4.3"]
-)
+@ec.about(id="lemma-c.2", title="A bound on ζ", models=_MODEL, uses=["formulas-4.3"])
 @ec.always(
     p=ec.integers(1, 5),
     truth=ec.vectors("p", -5, 5),

@@ -86,11 +86,11 @@ _RESIDUAL_AXES = {
     "u": ec.vectors("p", -3, 3),
     "hidden": imputation.axes["hidden"],
 }
+_about = partial(ec.about, models=imputation, note=_NOTE)
 # The failures need five axes at once, which about one corner in forty has.
-_CASES = 600
+_erratum = partial(_about, expect="refuted", impact="proof", cases=600)
 # A difference of two posteriors keeps the rounding of each.
 _ROUNDING = 1e-13
-_about = partial(ec.about, models=imputation, note=_NOTE)
 
 
 def _residual(truth: Array, u: Array, sigma: float, hidden: str) -> tuple[Array, Array]:
@@ -103,7 +103,6 @@ def _residual(truth: Array, u: Array, sigma: float, hidden: str) -> tuple[Array,
     id="lemma-c.3",
     expect="refuted",
     title="The residual is sub-gaussian",
-    source="Lemma C.3",
     models="missing-covariates",
     corrected_by="lemma-c.3-corrected",
     impact="proof",
@@ -138,17 +137,13 @@ def residual_norm_eq(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Co
     return ec.close(orlicz.of_normal(norm(residual)) ** 2, 2 / math.pi * variance)
 
 
-@_about(
+@_erratum(
     id="lemma-c.4/mean",
-    expect="refuted",
     title="The imputed covariates are sub-gaussian",
-    source="Lemma C.4",
     uses=["lemma-c.3", "lemma-e.6"],
-    impact="proof",
     consequence=r"Away from $\theta^*$ the norm grows with $\|\theta - \theta^*\|/\sigma$, so "
     r"both parts need a factor $1 + \omega\eta$. Lemma 4.12 uses it only at "
     r"$\theta^*$, and stands.",
-    cases=_CASES,
 )
 @ec.always(**_U)
 def mean_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
@@ -156,14 +151,11 @@ def mean_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
     return ec.at_most(orlicz.of_normal(norm(u @ setting.posterior(setting.theta)[0])), math.sqrt(3))
 
 
-@_about(
+@_erratum(
     id="lemma-c.4/product",
-    expect="refuted",
     title="Their product with Y is sub-exponential",
     source="Lemma C.4, (82)",
-    impact="proof",
     consequence="It inherits the slip of the first part.",
-    cases=_CASES,
 )
 @ec.up_to_constant(**_U)
 def product_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
@@ -175,7 +167,6 @@ def product_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
 @_about(
     id="lemma-c.5/covariance",
     title="The posterior covariance is bounded",
-    source="Lemma C.5",
     cases=100,
 )
 @ec.always(**_UV)
@@ -184,16 +175,12 @@ def covariance_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
     return ec.at_most(abs(u @ setting.posterior(setting.theta)[1] @ v), 2.0)
 
 
-@_about(
+@_erratum(
     id="lemma-c.5/second-moment",
-    expect="refuted",
     title="The imputed second moment is sub-exponential",
-    source="Lemma C.5",
     uses=["lemma-c.4"],
-    impact="proof",
     consequence=r"It needs the square of the factor that Lemma C.4 lacks, $1 + \omega^2\eta^2$. "
     "That is why Lemma 4.11 fails.",
-    cases=_CASES,
 )
 @ec.up_to_constant(**_UV)
 def second_moment_norm_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
@@ -211,17 +198,13 @@ def _mean_change(setting: Imputation, u: Array) -> Array:
     )
 
 
-@_about(
+@_erratum(
     id="lemma-c.6/mean",
-    expect="refuted",
     title="The imputed covariates are Lipschitz in θ",
-    source="Lemma C.6",
     uses=["lemma-c.3", "lemma-e.6"],
-    impact="proof",
     consequence="The proof bounds one of two summands. The other adds "
     r"$\|\theta - \theta^*\|/\sigma$, which does not vanish with $\eta$. That is why "
     "Lemma 4.10 fails.",
-    cases=_CASES,
 )
 @ec.always(**_U)
 def mean_change_le(setting: Imputation, u: Array) -> ec.Comparison:
@@ -233,14 +216,10 @@ def mean_change_le(setting: Imputation, u: Array) -> ec.Comparison:
     )
 
 
-@_about(
+@_erratum(
     id="lemma-c.6/product",
-    expect="refuted",
     title="Their product with Y is Lipschitz in θ",
-    source="Lemma C.6",
-    impact="proof",
     consequence="It inherits the slip of the first part.",
-    cases=_CASES,
 )
 @ec.up_to_constant(**_U)
 def product_change_le(setting: Imputation, u: Array) -> ec.Comparison:
@@ -256,7 +235,6 @@ def product_change_le(setting: Imputation, u: Array) -> ec.Comparison:
 @_about(
     id="lemma-c.7/covariance",
     title="The posterior covariance is Lipschitz in θ",
-    source="Lemma C.7",
 )
 @ec.always(**_UV)
 def covariance_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
@@ -269,15 +247,11 @@ def covariance_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparis
     return ec.at_most(abs(u @ change @ v), bound, atol=_ROUNDING / 100)
 
 
-@_about(
+@_erratum(
     id="lemma-c.7/outer-product",
-    expect="refuted",
     title="The imputed outer product is Lipschitz in θ",
-    source="Lemma C.7",
     uses=["lemma-c.4", "lemma-c.6"],
-    impact="proof",
     consequence=r"It inherits the summand that Lemma C.6 drops, and so fails as $\eta \to 0$.",
-    cases=_CASES,
 )
 @ec.up_to_constant(**_UV)
 def outer_product_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:

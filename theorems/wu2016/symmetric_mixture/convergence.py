@@ -3,15 +3,13 @@
 import math
 from functools import partial
 
-from numpy.random import Generator
-
 import emcheck as ec
 from emcheck.numerics.arrays import Array
 
 from ..bounds import MIXTURE_EXPONENT, bounds_of, snr_and_omega
 from ..canonical import IN_PARTS, SAMPLES, SCALED, SNR_EXCESS, root_rate
 from ..families import mixture
-from ..statistics import floor_needed, margin_spent, rate_fluctuation
+from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import spread
 
 
@@ -30,7 +28,6 @@ _about = partial(ec.about, models=_FAMILY, cases=12)
     id="corollary-4.2/rate",
     expect="refuted",
     title="The mixture's rate concentrates",
-    source="Corollary 4.2",
     uses=["lemma-4.1", "lemma-4.2", "lemma-4.3", "theorem-3.2", "theorem-3.4"],
     corrected_by="corollary-4.2-corrected",
     impact="result",
@@ -39,13 +36,10 @@ _about = partial(ec.about, models=_FAMILY, cases=12)
     note=IN_PARTS,
 )
 @ec.up_to_constant(**SAMPLES)
-def rate_gap_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(rate_fluctuation)
+def rate_gap_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$|\bar K_n - \bar\kappa| \le CK^2\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$."""
-    return ec.at_most(
-        rate_fluctuation(rng, size, setting, n), spread(setting) ** 2 * root_rate(setting, n, delta)
-    )
+    return spread(setting) ** 2 * root_rate(setting, n, delta)
 
 
 @_about(
@@ -57,14 +51,14 @@ def rate_gap_le(
     r"vanishes with $n$, and $\kappa$ stands for it here, which makes the bound smaller.",
 )
 @ec.up_to_constant(**SAMPLES)
-def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+@bound_on(floor_needed)
+def floor_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$,
 
     $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{CK}{1
     - \kappa}\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
-    shape = spread(setting) / (1 - bounds_of(setting).kappa) * root_rate(setting, n, delta)
-    return ec.at_most(floor_needed(rng, size, setting, n), shape)
+    return spread(setting) / (1 - bounds_of(setting).kappa) * root_rate(setting, n, delta)
 
 
 @_about(
@@ -73,29 +67,23 @@ def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: floa
     source="Corollary 4.2, (43)",
 )
 @ec.up_to_constant(**SAMPLES)
-def margin_spent_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(margin_spent)
+def margin_spent_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""(43) gives (28), because with probability $1 - \delta$,
 
     $$\sigma^2\left(\frac{\bar E_n}{r} + (\bar\Gamma_n - \bar\gamma)_+\right) \le C\left(K^2 + 1
     + \frac{1}{\eta}\right)\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
-    shape = (spread(setting) ** 2 + 1 + 1 / snr_and_omega(setting)[0]) * root_rate(
-        setting, n, delta
-    )
-    return ec.at_most(margin_spent(rng, size, setting, n), shape)
+    return (spread(setting) ** 2 + 1 + 1 / snr_and_omega(setting)[0]) * root_rate(setting, n, delta)
 
 
 @rate_gap_le.repair(
     "The mixture's rate concentrates, in the right units",
     uses=["lemma-4.1", "lemma-4.2-corrected", "lemma-4.3", "theorem-3.2", "theorem-3.4"],
 )
-def rate_gap_le_in_units(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(rate_fluctuation)
+def rate_gap_le_in_units(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$|\bar K_n - \bar\kappa| \le C(1 + \eta)^2\sqrt{\log(L/\delta)/n}$ with probability
     $1 - \delta$.
     """
-    shape = (1 + snr_and_omega(setting)[0]) ** 2 * root_rate(setting, n, delta)
-    return ec.at_most(rate_fluctuation(rng, size, setting, n), shape)
+    return (1 + snr_and_omega(setting)[0]) ** 2 * root_rate(setting, n, delta)

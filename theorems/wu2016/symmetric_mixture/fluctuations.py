@@ -2,8 +2,6 @@
 
 import math
 
-from numpy.random import Generator
-
 import emcheck as ec
 from emcheck.numerics.arrays import Array, norm
 
@@ -11,7 +9,7 @@ from .. import orlicz
 from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, log_cover, root_rate
 from ..families import mixture
 from ..formulas import sigma_of
-from ..statistics import error_size, gamma_fluctuation
+from ..statistics import bound_on, error_size, gamma_fluctuation
 
 _FAMILY = ec.Family(
     "symmetric-mixture",
@@ -34,7 +32,6 @@ def spread(setting: ec.Setting) -> float:
     id="lemma-4.2",
     expect="refuted",
     title="The fluctuation of the mixture's Γₙ",
-    source="Lemma 4.2",
     models=_FAMILY,
     uses=["display-a.2", "lemma-a.1", "lemma-e.6", "lemma-e.8"],
     corrected_by="lemma-4.2-corrected",
@@ -45,46 +42,41 @@ def spread(setting: ec.Setting) -> float:
     cases=24,
 )
 @ec.up_to_constant(**SAMPLES)
-def gamma_deviation_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(gamma_fluctuation)
+def gamma_deviation_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$, for $\theta \in B_r$,
 
     $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\|
     \le C\frac{K^2}{\sigma^2}\sqrt{\frac{\log(L/\delta)}{n}}\|\theta - \theta^*\|.$$
     """
-    shape = spread(setting) ** 2 / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
-    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+    return spread(setting) ** 2 / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
 
 
 @gamma_deviation_le.repair(
     "The fluctuation of Γₙ, in the right units",
     uses=["display-a.2-corrected", "lemma-a.1", "lemma-e.6", "lemma-e.8"],
 )
-def gamma_deviation_le_in_units(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(gamma_fluctuation)
+def gamma_deviation_le_in_units(setting: ec.Setting, n: int, delta: float) -> float:
     r"""Lemma 4.2 holds with $K^2/\sigma^4$ in place of $K^2/\sigma^2$."""
-    shape = spread(setting) ** 2 / sigma_of(setting) ** 4 * root_rate(setting, n, delta)
-    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+    return spread(setting) ** 2 / sigma_of(setting) ** 4 * root_rate(setting, n, delta)
 
 
 @ec.about(
     id="lemma-4.3",
     title="The mixture's statistical error",
-    source="Lemma 4.3",
     models=_FAMILY,
     uses=["formulas-4.1", "lemma-a.1", "lemma-e.7"],
     note="L = 5ᵖ. The factor 1 + η in K is slack: the constant falls as η grows.",
     cases=24,
 )
 @ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
-def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+@bound_on(error_size)
+def error_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$\|\mathcal{E}_n\| \le C\frac{K}{\sigma^2}\sqrt{\log(L/\delta)/n}$ with probability
     $1 - \delta$.
     """
-    shape = spread(setting) / sigma_of(setting) ** 2 * math.sqrt(log_cover(setting, delta) / n)
-    return ec.at_most(error_size(rng, size, setting, n), shape)
+    return spread(setting) / sigma_of(setting) ** 2 * math.sqrt(log_cover(setting, delta) / n)
 
 
 AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le_in_units, error_le)]
@@ -93,7 +85,6 @@ AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le_in_units
 @ec.about(
     id="lemma-a.1",
     title="The mixture is sub-gaussian",
-    source="Lemma A.1",
     models="symmetric-mixture",
     note=orlicz.MOMENT_NORM,
 )

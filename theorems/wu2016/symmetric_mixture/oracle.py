@@ -19,7 +19,6 @@ _QUARTER = MIXTURE.with_axes(
 @ec.about(
     id="lemma-4.1",
     title="The mixture's γ̄ falls exponentially",
-    source="Lemma 4.1",
     models=_QUARTER,
     uses=["formulas-4.1"],
     note="The paper leaves c open. 15/32 is the limit of the best constant as η grows, and no "
@@ -35,7 +34,6 @@ def gamma_le_exponential(setting: ec.Setting) -> ec.Comparison:
 @ec.about(
     id="corollary-4.1",
     title="Oracle contraction for the mixture",
-    source="Corollary 4.1",
     models=_QUARTER.with_axes(snr=ec.reals(1.1, 36, log=True)),
     uses=["lemma-4.1", "theorem-3.1"],
     cases=40,

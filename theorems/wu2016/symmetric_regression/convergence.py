@@ -3,13 +3,11 @@
 import math
 from functools import partial
 
-from numpy.random import Generator
-
 import emcheck as ec
 
 from ..bounds import bounds_of, snr_and_omega
 from ..canonical import IN_PARTS, SCALED, SNR_EXCESS, floor_shape
-from ..statistics import floor_needed, margin_spent, rate_fluctuation
+from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import SMALL_EXPONENT
 from .oracle import contracting
 
@@ -29,23 +27,20 @@ def _gamma_term(setting: ec.Setting, n: int, delta: float) -> float:
 @_about(
     id="corollary-4.4/rate",
     title="The regression's rate concentrates",
-    source="Corollary 4.4",
     uses=["lemma-4.4", "lemma-4.5", "lemma-4.6", "lemma-4.7", "theorem-3.2", "theorem-3.4"],
     note=IN_PARTS + " `share` is ω's part of what the premise allows, and ϵ = 0.05.",
 )
 @ec.up_to_constant(**_SAMPLES)
-def rate_gap_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(rate_fluctuation)
+def rate_gap_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$,
 
     $$|\bar K_n - \bar\kappa| \le C\left(\sqrt{\log(1/\delta)}\,pn^\epsilon
     + \kappa\right)\sqrt{\frac{\log(1/\delta)}{n}}.$$
     """
-    shape = (_gamma_term(setting, n, delta) + bounds_of(setting).kappa) * math.sqrt(
+    return (_gamma_term(setting, n, delta) + bounds_of(setting).kappa) * math.sqrt(
         math.log(1 / delta) / n
     )
-    return ec.at_most(rate_fluctuation(rng, size, setting, n), shape)
 
 
 @_about(
@@ -54,14 +49,14 @@ def rate_gap_le(
     source="Corollary 4.4, (56)",
 )
 @ec.up_to_constant(**_SAMPLES)
-def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+@bound_on(floor_needed)
+def floor_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$,
 
     $$\|\Theta_n^t - \theta^*\| \le \bar K_n^t\|\Theta_n^0 - \theta^*\| + \frac{C(1
     + 2\eta)}{\sigma(\nu - \gamma)}\sqrt{\frac{\log(L/\delta)}{n}}.$$
     """
-    shape = floor_shape(setting, n, delta) * (1 + 2 * snr_and_omega(setting)[0])
-    return ec.at_most(floor_needed(rng, size, setting, n), shape)
+    return floor_shape(setting, n, delta) * (1 + 2 * snr_and_omega(setting)[0])
 
 
 @_about(
@@ -70,9 +65,8 @@ def floor_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: floa
     source="Corollary 4.4, (55)",
 )
 @ec.up_to_constant(**_SAMPLES)
-def margin_spent_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(margin_spent)
+def margin_spent_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""(55) gives (28), because with probability $1 - \delta$,
     $\sigma^2(\bar E_n/r + (\bar\Gamma_n - \bar\gamma)_+ + (\bar\nu - \bar V_n)_+)$ is at most
 
@@ -83,6 +77,4 @@ def margin_spent_le(
     terms = (
         _gamma_term(setting, n, delta) + 1 + (1 + 2 * snr) / (omega * snr) * math.sqrt(setting.p)
     )
-    return ec.at_most(
-        margin_spent(rng, size, setting, n), terms * math.sqrt(math.log(1 / delta) / n)
-    )
+    return terms * math.sqrt(math.log(1 / delta) / n)

@@ -33,7 +33,6 @@ def covariance_deviation(rng: Generator, size: int, n: int, p: int) -> Array:
     id="lemma-4.6",
     expect="refuted",
     title="The fluctuation of the regression's Vₙ",
-    source="Lemma 4.6",
     models="symmetric-regression",
     uses=["formulas-4.2", "lemma-b.1", "lemma-e.8"],
     corrected_by="lemma-4.6-corrected",

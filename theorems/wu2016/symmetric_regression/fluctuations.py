@@ -2,8 +2,6 @@
 
 import math
 
-from numpy.random import Generator
-
 import emcheck as ec
 
 from .. import orlicz
@@ -11,7 +9,7 @@ from ..bounds import snr_and_omega
 from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, log_cover, root_rate
 from ..families import regression
 from ..formulas import sigma_of
-from ..statistics import error_size, gamma_fluctuation
+from ..statistics import bound_on, error_size, gamma_fluctuation
 
 #: The "small constant" ϵ in the exponent of Lemma 4.5.
 SMALL_EXPONENT = 0.05
@@ -26,7 +24,6 @@ _FAMILY = ec.Family(
 @ec.about(
     id="lemma-4.5",
     title="The fluctuation of the regression's Γₙ",
-    source="Lemma 4.5",
     models=_FAMILY,
     uses=["equation-75", "lemma-b.1", "lemma-e.5"],
     note="ϵ is taken as 0.05. A term y²x² has tails like exp(−√t), so at a fixed n the bound needs "
@@ -34,35 +31,32 @@ _FAMILY = ec.Family(
     cases=24,
 )
 @ec.up_to_constant(n=ec.integers(1, 256, log=True), delta=ec.among(0.25, 0.05))
-def gamma_deviation_le(
-    rng: Generator, size: int, setting: ec.Setting, n: int, delta: float
-) -> ec.Comparison:
+@bound_on(gamma_fluctuation)
+def gamma_deviation_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$, for $\theta \in B_r$,
 
     $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\| \le C\frac{\log(L/\delta)}{\sigma^2 n^{1/2
     - \epsilon}}\|\theta - \theta^*\|.$$
     """
     ec.require(delta >= 0.01, "δ ≥ 0.01")
-    shape = log_cover(setting, delta) / (sigma_of(setting) ** 2 * n ** (0.5 - SMALL_EXPONENT))
-    return ec.at_most(gamma_fluctuation(rng, size, setting, n), shape)
+    return log_cover(setting, delta) / (sigma_of(setting) ** 2 * math.pow(n, 0.5 - SMALL_EXPONENT))
 
 
 @ec.about(
     id="lemma-4.7",
     title="The regression's statistical error",
-    source="Lemma 4.7",
     models=_FAMILY,
     uses=["formulas-4.2", "lemma-b.1", "lemma-e.8"],
     note="L = 5ᵖ. The factor 1 + 2η is slack: the constant falls as η grows.",
     cases=24,
 )
 @ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
-def error_le(rng: Generator, size: int, setting: ec.Setting, n: int, delta: float) -> ec.Comparison:
+@bound_on(error_size)
+def error_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$\|\mathcal{E}_n\| \le \frac{C}{\sigma}(1 + 2\eta)\sqrt{\log(L/\delta)/n}$ with probability
     $1 - \delta$.
     """
-    shape = (1 + 2 * snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
-    return ec.at_most(error_size(rng, size, setting, n), shape)
+    return (1 + 2 * snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
 
 
 AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le, error_le)]
@@ -71,7 +65,6 @@ AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le, error_l
 @ec.about(
     id="lemma-b.1",
     title="The regression's variables are sub-gaussian",
-    source="Lemma B.1",
     models="symmetric-regression",
     note=orlicz.MOMENT_NORM,
 )

@@ -21,7 +21,6 @@ def contracting(direction: Array, snr_excess: float, sigma: float, share: float)
 @ec.about(
     id="lemma-4.4",
     title="The regression's γ̄",
-    source="Lemma 4.4",
     models=REGRESSION.with_axes(
         snr=ec.reals(0.1, 1000, log=True),
         omega=ec.reals(0.001, 0.25, log=True),
@@ -39,7 +38,6 @@ def gamma_le_linear(setting: ec.Setting) -> ec.Comparison:
 @ec.about(
     id="corollary-4.3",
     title="Oracle contraction for the regression",
-    source="Corollary 4.3",
     models=ec.Family(
         "symmetric-regression",
         contracting,
