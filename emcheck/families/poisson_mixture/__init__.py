@@ -1,0 +1,1 @@
+"""Mixtures of independent Poisson counts."""
