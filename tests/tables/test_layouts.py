@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook
 
-from emcheck import InputError, tables
+from emcheck import InputError
 from emcheck.tables import read_table
 
 CLEAN = [[1.5, 20], [2.25, np.nan], [-3, 40.5]]
@@ -31,6 +31,26 @@ def read(tmp_path):
         ("a\tb\n1.5\t20\n2.25\t\n-3\t40.5\n", None),
         ('"a","b"\n"1,5","20"\n"2,25",""\n"-3","40,5"\n', None),
         ("a , b ,\n1.5, 20,\n2.25, NA ,\n-3, 40.5,\n", None),
+        ("a,b\n1.5,20,\n2.25,\n-3,40.5,,\n", None),
+        ("a,b\n１．５,２０\n２．２５,\n－３,４０．５\n", None),
+        ("a,b,due date\n1.5,20,45300\n2.25,,45310\n-3,40.5,45290\n", "date column"),
+        ("a b\n1.5 20\n2.25 NA\n-3 40.5\n", None),
+        ("      a     b\n    1.5  20.0\n   2.25   nan\n     -3  40.5  \n", None),
+        ("# a b\n1.5 20\n2.25 nan\n-3 40.5\n# the end\n", None),
+        ("# a, b\n1.5 20\n2.25 nan\n-3 40.5\n", None),
+        ("# a,b\n1.5,20\n2.25,nan\n-3,40.5\n", None),
+        ("# run 7\n# a b\n1.5 20\n2.25 nan\n-3 40.5\n", "from '# run 7'"),
+        ("Trial of May\na b\n1.5 20\n2.25 nan\n-3 40.5\n", "'Trial of May'"),
+        ('"a" "b"\n"1" 1.5 20\n"2" 2.25 NA\n"3" -3 40.5\n', "row names"),
+        ('"a" "b"\n"9" 1,5 20\n"2" 2,25 NA\n"4" -3 40,5\n', "row names"),
+        ('"a","b"\n"9",1.5,20\n"2",2.25,NA\n"4",-3,40.5\n', "row names"),
+        ('"a" "b"\n"Fiat 128" 1.5 20\n"5\\" x" 2.25 NA\n"z" -3 40.5\n', "row names"),
+        ("a\tb\n7\t1.5\t20\n2\t2.25\tNA\n5\t-3\t40.5\n", "row names"),
+        ("a b\nx 1.5 20\ny 2.25 NA\nz -3 40.5\n", "row names"),
+        ("#,a,b\n1,1.5,20\n2,2.25,\n3,-3,40.5\n", "index column '#'"),
+        ("ink,a,b\n#ff0,1.5,20\n# 5,2.25,\n#0f0,-3,40.5\n", "text column 'ink'"),
+        ("a,who,b\n1.5,Ann B Lee,20\n2.25,Bo Li,\n-3,Cy Wu,40.5\n", "text column 'who'"),
+        ('a, who, b\n1.5, "x, y", 20\n2.25, z, \n-3, z, 40.5\n', "text column 'who'"),
         ("a,b\n1.5,20\n\n,\n2.25,\n-3,40.5\n", "2 empty rows"),
         ("Trial 7; draft\na,b\n1.5,20\n2.25,\n-3,40.5\n", "above the header on line 2"),
         ("Results,\n\na,b\n1.5,20\n2.25,\n-3,40.5\n", "'Results'"),
@@ -55,7 +75,6 @@ def test_ordinary_forms_give_the_clean_table(read, text, note):
     [
         ("", "is empty"),
         ("a,b\n", "no rows of numbers"),
-        ("a b\n1.5 2.5\n3.5 4.5\n", "separated by commas"),
         ("a,b\n1,2\n3,about 4\n5,6\n", "'about 4' on line 3, column 'b'"),
         ("a,b\n1,about 2\n3,4\n5,6\n", "'about 2' on line 2"),
         ("a\nabout 1.5\n3\n5\n", "lines 1 and 2"),
@@ -65,7 +84,7 @@ def test_ordinary_forms_give_the_clean_table(read, text, note):
         ("a,b\n1,#DIV/0!\n3,4\n5,6\n", "#DIV/0!"),
         ("a,b\n1,2\n3,-inf\n", "line 3, column 'b', is infinite"),
         ("a,b\n1,2%\n3,4%\n", "'2%' on line 2"),
-        ('a,b\n1,"1,234.5"\n3,"2,000.1"\n', "thousands separators"),
+        ('a,b\n1,"1,234.5"\n3,"2,00.1"\n', "'1,234.5' on line 2"),
         ('a,b\n1,"1,234"\n3,500\n', "decimals or thousands"),
         ("a;b\n1,5;1.234\n2,5;500\n", "both with a comma"),
         ("a\n1,5\n2,5\n", "line 2 has 2 cells where 1"),
@@ -73,13 +92,29 @@ def test_ordinary_forms_give_the_clean_table(read, text, note):
         ("a,b\ncm,kg\n1,2\n3,4\n", "both look like a header"),
         ("a,a\n1,2\n3,4\n", "more than one column is named 'a'"),
         ("who,b\nx,2\ny,4\nTotal,6\n", "line 4 is a summary"),
-        ("größe,b\n1,2\n".encode("cp1252"), "not UTF-8"),
-        ("a,b\n1,2\n".encode("utf-16"), "not UTF-8"),
+        (b"\x00\x01\x02" * 9, "it is not text"),
+        ("who,b\nx,1,5\ny,2,5\nz,3,5\n", "line 2 has 3 cells where 2"),
+        ("price\n1 234\n2 500\n7 100\n", "line 2 has 2 cells where 1"),
+        ('"a" "b"\n"1" oops 2\n"2" 3 4\n"3" 5 6\n"4" 7 8\n', "lines 1 and 2"),
+        ("body mass height\n1.5 2\n2.5 3\n", "line 2 has only 2 of 3"),
+        ("a,b,\n1,2,\n3,4,\n5,6,7,8\n", "line 4 has 4 cells"),
+        ('a,who\n1,"two\nlines"\n\n3,z\n4,z\noops,z\n', "'oops' on line 7"),
     ],
 )
 def test_anything_doubtful_is_refused_with_its_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("big", ["1,234.5", "1.234,5", "1 234,5", "1\xa0234.5", "1'234.5"])
+def test_thousands_are_read_where_the_column_leaves_no_doubt(read, big):
+    table = read(f"a;b\n1;{big}\n2;{big[:-2]}\n3;500\n")
+    assert table.values[:, 1].tolist() == [1234.5, 1234, 500]
+
+
+def test_padding_that_begins_far_down_a_file_is_no_empty_cell(read):
+    table = read("a b\n" + "10 20\n" * 3_000 + " 1  2\n30 40\n")
+    assert table.values[-3:].tolist() == [[10, 20], [1, 2], [30, 40]]
 
 
 def test_a_file_of_bare_numbers_keeps_its_first_row(read):
@@ -137,7 +172,7 @@ def test_files_that_cannot_be_read_or_are_too_large(read, tmp_path, monkeypatch)
         read_table(tmp_path / "absent.csv")
     with pytest.raises(InputError, match="not a readable xlsx"):
         read("a,b\n1,2\n", name="table.xlsx")
-    monkeypatch.setattr(tables, "MAX_CELLS", 3)
+    monkeypatch.setattr("emcheck.tables.sheet.MAX_CELLS", 3)
     with pytest.raises(InputError, match="limit of 3 cells"):
         read("a,b\n1,2\n3,4\n")
 
