@@ -64,6 +64,7 @@ def diagnose(
     observations = Observations.of(X, columns, response)
     if fit is None:
         observations = observations.without_empty_columns()
+    observations = observations.without_row_numbers(fitted=fit is not None)
     given = read_fit(fit, model, options, observations.values)
     matched = given.matched(observations, named=hasattr(X, "columns") and columns is None)
     problem = Problem.pose(matched if columns is None else observations, given, drop_incomplete)

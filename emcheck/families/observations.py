@@ -1,19 +1,21 @@
 """A user's data, checked and named."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
 from ..numerics.arrays import Array, Mask, norm
-from ..tables import Table, find_column
+from ..tables import Categorical, find_column
 from .covariances import dependent_columns
 from .free import Units
-from .inputs import as_floats, listed
+from .inputs import listed
+from .sources import as_table, group_sequences, whole_numbers
+from .suspect_columns import is_named_as_identifier, numbers_the_rows, rounding_note
 
 Response = str | int | ArrayLike | None
 
@@ -23,50 +25,102 @@ _LARGEST, _SMALLEST_SPREAD = 1e100, 1e-100
 
 @dataclass(frozen=True)
 class Observations:
+    """Rows of numbers, with what is known about their columns and what was left out."""
+
     values: Array
     columns: tuple[str, ...]
     notes: tuple[str, ...] = ()
     response: int | None = None
+    #: How many times each row was seen, and the lengths of the sequences that the rows form.
+    counts: Array | None = None
+    lengths: NDArray[np.intp] | None = None
+    #: The categories of each categorical column, whose values are positions among them.
+    levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    #: Whether the columns have names of the user's, and whether the user asked for them by name.
+    named: bool = False
+    chosen: bool = False
 
     @classmethod
-    def of(cls, data: Any, columns: Sequence[str] | None, response: Response) -> "Observations":
-        """From an array, a data frame or a `Table`. A response given as an array goes first."""
-        values, notes = _values(data, "X"), data.notes if isinstance(data, Table) else ()
-        values = values[:, None] if values.ndim == 1 else values
-        if values.ndim != 2 or not values.shape[1] or len(values) < 2:
-            raise InputError(f"X needs at least two rows and a column; its shape is {values.shape}")
-        if columns is None:
-            columns = getattr(data, "columns", [f"x{i}" for i in range(values.shape[1])])
-        names = tuple(map(str, columns))
-        if len(names) != values.shape[1]:
-            raise InputError(f"there are {len(names)} names for {values.shape[1]} columns")
+    def of(
+        cls,
+        data: Any,
+        columns: Sequence[str] | None,
+        response: Response,
+        counts: str | ArrayLike | None = None,
+        lengths: str | ArrayLike | None = None,
+        categorical: Categorical = False,
+    ) -> "Observations":
+        """From an array, a data frame or a `Table`. A response given as an array goes first.
 
-        position = None
-        if isinstance(response, str):
-            position = find_column(names, response)
-        elif isinstance(response, int | np.integer):
-            if not -len(names) <= response < len(names):
-                raise InputError(f"the response is column {response}, but X has {len(names)}")
-            position = int(response) % len(names)
-        elif response is not None:
-            y = _values(response, "the response")
-            if y.shape not in ((len(values),), (len(values), 1)):
-                raise InputError(f"the response has shape {y.shape}, and X has {len(values)} rows")
-            name = str(getattr(response, "name", None) or "y")
-            values, names, position = np.column_stack([y, values]), (name, *names), 0
-
-        if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        ``counts`` may name a column, and ``lengths`` a column that labels each row's sequence.
+        """
+        if isinstance(lengths, str) and categorical is not True:
+            categorical = [*(categorical or ()), lengths]
+        table = as_table(data, columns, categorical)
+        found = cls(table.values, table.columns, table.notes, levels=table.levels)
+        found = replace(found, named=table.has_header, chosen=table.chosen)._with_response(response)
+        if repeated := [name for name, count in Counter(found.columns).items() if count > 1]:
             raise InputError(f"more than one column is named {repeated[0]!r}")
-        if len(huge := np.argwhere((values > _LARGEST) | (values < -_LARGEST))):
+        if len(huge := np.argwhere((found.values > _LARGEST) | (found.values < -_LARGEST))):
             row, column = huge[0]
-            what = "infinite" if np.isinf(values[row, column]) else f"beyond ±{_LARGEST:g}"
-            raise InputError(f"row {row + 1} of column {names[column]!r} is {what}")
-        return cls(values, names, notes, position)
+            what = "infinite" if np.isinf(found.values[row, column]) else f"beyond ±{_LARGEST:g}"
+            raise InputError(f"row {row + 1} of column {found.columns[column]!r} is {what}")
+        if counts is not None and lengths is not None:
+            raise InputError("rows can have counts or form sequences, but not both")
+        if counts is not None:
+            return found._with_counts(counts)
+        return found if lengths is None else found._with_lengths(lengths)
+
+    def _with_response(self, response: Response) -> "Observations":
+        n, width = self.values.shape
+        if response is None:
+            return self
+        if isinstance(response, str):
+            return replace(self, response=find_column(self.columns, response))
+        if isinstance(response, int | np.integer):
+            if not -width <= response < width:
+                raise InputError(f"the response is column {response}, but X has {width}")
+            return replace(self, response=int(response) % width)
+        y = as_table(response, None, False, "the response").values
+        if y.shape != (n, 1):
+            raise InputError(f"the response has shape {np.shape(response)}, and X has {n} rows")
+        columns = str(getattr(response, "name", None) or "y"), *self.columns
+        return replace(self, values=np.hstack([y, self.values]), columns=columns, response=0)
+
+    def _with_counts(self, counts: str | ArrayLike) -> "Observations":
+        rest, given = self._split_off(counts) if isinstance(counts, str) else (self, counts)
+        seen = whole_numbers(given, "counts", least=0)
+        if len(seen) != len(self.values):
+            raise InputError(f"there are {len(seen):,} counts for {len(self.values):,} rows")
+        if np.count_nonzero(seen) < 2:
+            raise InputError("fewer than two rows have a count above zero")
+        return replace(rest, values=rest.values[seen > 0], counts=seen[seen > 0])
+
+    def _with_lengths(self, lengths: str | ArrayLike) -> "Observations":
+        if isinstance(lengths, str):
+            rest, labels = self._split_off(lengths)
+            order, grouped = group_sequences(labels, lengths)
+            if (np.diff(order) < 0).any():
+                rest = rest.noting(f"Gathered the rows of each {lengths!r}, keeping their order.")
+            return replace(rest, values=rest.values[order], lengths=grouped)
+        given = whole_numbers(lengths, "lengths", least=1).astype(np.intp)
+        if given.sum() != len(self.values):
+            raise InputError(f"lengths add up to {given.sum():,}, not to {len(self.values):,} rows")
+        return replace(self, lengths=given)
+
+    def _split_off(self, name: str) -> tuple["Observations", Array]:
+        position = find_column(self.columns, name)
+        others = [i for i in range(len(self.columns)) if i != position]
+        if not others or position == self.response:
+            raise InputError(f"column {name!r} cannot be the data too")
+        return self.keeping(others), self.values[:, position]
 
     def keeping(self, positions: Sequence[int]) -> "Observations":
         response = None if self.response is None else list(positions).index(self.response)
         columns = tuple(self.columns[i] for i in positions)
-        return replace(self, values=self.values[:, positions], columns=columns, response=response)
+        levels = {name: self.levels[name] for name in columns if name in self.levels}
+        values = self.values[:, positions]
+        return replace(self, values=values, columns=columns, response=response, levels=levels)
 
     def noting(self, note: str) -> "Observations":
         return replace(self, notes=(*self.notes, note))
@@ -77,7 +131,50 @@ class Observations:
         if len(unwanted) - count < 2:
             raise InputError(f"fewer than two rows are left after those {why}")
         note = f"Left out {count:,} of {len(unwanted):,} rows, {why}."
-        return replace(self, values=self.values[~unwanted]).noting(note)
+        counts, lengths = None if self.counts is None else self.counts[~unwanted], self.lengths
+        if lengths is not None:
+            lengths = np.add.reduceat(~unwanted, lengths.cumsum() - lengths, dtype=np.intp)
+            lengths = lengths[lengths > 0]
+        kept = replace(self, values=self.values[~unwanted], counts=counts, lengths=lengths)
+        return kept.noting(note)
+
+    def without_row_numbers(self, fitted: bool) -> "Observations":
+        """Leave out columns that number the rows. Where they may be meant, only warn of them."""
+        if self.counts is not None:  # a table of frequencies lists each value once
+            return self
+        width, found = len(self.columns), self
+        suspects = [i for i in range(width) if numbers_the_rows(self.values[:, i], self.columns[i])]
+        # A covariate that counts the rows may well be time.
+        unwanted = [
+            i
+            for i in suspects
+            if self.response is None
+            or (i != self.response and is_named_as_identifier(self.columns[i]))
+        ]
+        if fitted or self.chosen or width - len(unwanted) <= (self.response is not None):
+            unwanted = []
+        for i in suspects:
+            if i in unwanted:
+                found = found.noting(
+                    f"Left out {self.columns[i]!r}, which numbers the rows. To use it, name the "
+                    "columns (--columns)."
+                )
+            elif not self.chosen:
+                name = self.columns[i]
+                found = found.noting(
+                    f"Column {name!r} looks like row numbers, and is used as data."
+                )
+        return found.keeping([i for i in range(width) if i not in unwanted]) if unwanted else found
+
+    def noting_rounding(self, modelled: slice = slice(None)) -> "Observations":
+        """For a family that takes the ``modelled`` columns to be continuous."""
+        pairs = zip(self.values.T[modelled], self.columns[modelled], strict=True)
+        notes = [
+            note for column, name in pairs if (note := rounding_note(column, name, self.counts))
+        ]
+        if len(notes) > 3:
+            notes[2:] = [f"{len(notes) - 2} more columns are rounded or discrete too."]
+        return replace(self, notes=(*self.notes, *notes))
 
     def without_empty_columns(self) -> "Observations":
         empty = np.asarray(np.isnan(self.values).all(axis=0))
@@ -172,16 +269,3 @@ def _only_far_apart(z: Array) -> bool:
     across = np.linalg.svd(z, compute_uv=False)[-1] / np.sqrt(len(z))
     gaps = norm(np.diff(z[np.random.default_rng(0).integers(len(z), size=2_000)], axis=0))
     return bool(gaps.any() and across > 1e-3 * np.quantile(gaps[gaps > 0], 0.02))
-
-
-def _values(data: Any, name: str) -> Array:
-    if isinstance(data, Table):
-        return data.values
-    if isinstance(data, np.ma.MaskedArray):
-        return np.asarray(np.ma.filled(data.astype(float), np.nan))
-    if hasattr(data, "iloc"):  # pandas, whose own NA numpy cannot convert
-        frame = data.to_frame() if data.ndim == 1 else data
-        if other := [column for column, kind in frame.dtypes.items() if kind.kind not in "biuf"]:
-            raise InputError(f"column {other[0]!r} of {name} is not numeric; leave it out")
-        data = data.to_numpy(dtype=float, na_value=np.nan)
-    return as_floats(data, name)

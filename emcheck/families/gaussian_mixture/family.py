@@ -63,7 +63,7 @@ class GaussianMixtures(ModelFamily):
             observations.refuse_few_distinct_rows(model.components)
         if unbounded and not model.form.diagonal:
             observations.refuse_collinear(z, regression=False)
-        return observations, z, units
+        return observations.noting_rounding(), z, units
 
     def picture(self, model: GaussianMixture, scene: Scene) -> Picture:
         """On the two columns that separate the components best."""

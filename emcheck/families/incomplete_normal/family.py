@@ -28,7 +28,7 @@ class IncompleteNormals(ModelFamily):
     def prepare(
         self, model: IncompleteNormal, observations: Observations, fitted: bool
     ) -> tuple[Observations, Array, Units]:
-        observations = observations.overlapping()
+        observations = observations.overlapping().noting_rounding()
         if not fitted:
             observations.refuse_constant()
         return observations, *observations.standardised(common_scale=False)

@@ -34,7 +34,7 @@ class RegressionMixtures(ModelFamily):
         if not fitted:
             observations.refuse_few_distinct_rows(model.components)
         observations.refuse_collinear(z, regression=True)
-        return observations, z, units
+        return observations.noting_rounding(model.modelled_columns), z, units
 
     def picture(self, model: RegressionMixture, scene: Scene) -> Picture:
         """Against the covariate with the steepest slope."""
