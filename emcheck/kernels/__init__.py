@@ -1,0 +1,1 @@
+"""Hot loops, compiled by numba on first use. Each is the only copy of its logic."""
