@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..models.protocol import Model
+from ..models.protocol import Model, Step, Stepper
 from ..models.surface import Surface
 from ..numerics.arrays import Array, blocks, norm, solve
 
@@ -46,25 +46,31 @@ def run_em(
     if not model.admits(start).all():
         raise InputError(f"the start lies outside the parameter space of {type(model).__name__}")
 
-    iterates = np.empty((steps + 1, len(data), start.shape[1]))
-    iterates[0] = start
-    ends = []
+    iterates = np.empty((len(data), steps + 1, start.shape[1]))
+    iterates[:, 0] = start
     # All steps run on one block before the next, so the data are read from the cache.
-    for rows in blocks(len(data), data[0].size, model.block_elements):
-        step, path, taken = model.stepper(data[rows]), iterates[:, rows], 0
-        while taken < steps:
-            path[taken + 1] = step(path[taken])
-            taken += 1
-            if (
-                tolerance is not None
-                and not (norm(path[taken] - path[taken - 1]) >= tolerance).any()
-            ):
-                break
-        ends.append((rows, taken))
+    ends = [
+        (rows, _follow(model.stepper(data[rows]), iterates[rows], tolerance))
+        for rows in blocks(len(data), data[0].size, model.block_elements)
+    ]
     longest = max(taken for _, taken in ends)
     for rows, taken in ends:
-        iterates[taken + 1 : longest + 1, rows] = iterates[taken, rows]
-    return Trajectory(iterates[: longest + 1].swapaxes(0, 1))
+        iterates[rows, taken + 1 : longest + 1] = iterates[rows, taken, None]
+    return Trajectory(iterates[:, : longest + 1])
+
+
+def _follow(step: Step, path: Array, tolerance: float | None) -> int:
+    """Continue ``path`` from its first row, and return the number of steps taken."""
+    steps = int(path.shape[1]) - 1
+    if isinstance(step, Stepper) and tolerance is None:
+        step.fill(path)
+        return steps
+    theta = path[:, 0].copy()
+    for taken in range(1, steps + 1):
+        theta = path[:, taken] = step(theta)
+        if tolerance is not None and not (norm(theta - path[:, taken - 1]) >= tolerance).any():
+            return taken
+    return steps
 
 
 def confined_em(surface: Surface, start: Array, steps: int, radius: float) -> Array:
@@ -85,7 +91,7 @@ def step_jacobian(surface: Surface, offsets: Array) -> Array:
     new = surrogate.maximiser()
     # Differentiating ∇₁Q(M(θ)|θ) = 0 gives M′ = curvature⁻¹·mixed.
     rows = solve(surrogate.curvature(new, surface.step), surface.spread(np.eye(p)))
-    return surface.mixed(np.repeat(offsets[:, None], p, axis=1), np.repeat(new, p, axis=1), rows)
+    return surface.mixed(offsets[:, None], new, rows)
 
 
 def local_rate(surface: Surface, offsets: Array) -> Array:

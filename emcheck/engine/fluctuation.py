@@ -11,6 +11,7 @@ import numpy as np
 from ..models.surface import QuadraticSurface, Surface
 from ..numerics.arrays import Array, norm
 from ..numerics.ball import scan_points
+from ..numerics.spectra import eigenvalue_range
 from .setting import Quantities, Setting
 from .suprema import gamma_ratios, nu_ratios
 
@@ -42,14 +43,14 @@ class PointSet:
     def jacobian_deviation(self, sample: Surface) -> Array:
         """The same ratio's limit at θ*, over every direction."""
         gap = sample.gamma_jacobian - self.population.gamma_jacobian
-        return np.asarray(np.sqrt(np.linalg.eigvalsh(gap.swapaxes(1, 2) @ gap)[:, -1]))
+        return np.asarray(np.sqrt(eigenvalue_range(gap.swapaxes(1, 2) @ gap)[1]))
 
     def nu_deviation(self, sample: Surface) -> Array:
         """max |Vₙ − EV|/‖θ′ − θ*‖², the statistic of (A2). If Q is quadratic, over all θ′."""
         offsets, new = sample.spread(self.offsets), sample.spread(self.new)
         if isinstance(sample, QuadraticSurface) and isinstance(self.population, QuadraticSurface):
             gap = sample.curvature(offsets) - self.population.curvature(offsets[:1])
-            gaps = np.linalg.eigvalsh(gap).reshape(len(gap), -1) / 2
+            gaps = np.hstack(eigenvalue_range(gap)) / 2
         else:
             gaps = nu_ratios(sample, offsets, new) - nu_ratios(
                 self.population, offsets[:1], new[:1]

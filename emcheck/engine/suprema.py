@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models.surface import QuadraticSurface, Surface
-from ..numerics.arrays import Array, dot, into_ball, norm, solve, unit
+from ..numerics.arrays import Array, Mask, distinct, dot, into_ball, norm, solve, unit
 from ..numerics.ball import Objective, Schedule, ascend, best_of, scan_points
 from ..numerics.derivatives import differentiate, for_neighbours
+from ..numerics.spectra import eigenvalue_range
 
 
 class Extremum(NamedTuple):
@@ -60,13 +61,13 @@ def population_plan(population: Surface) -> SearchPlan:
 
 def gamma_ratios(surface: Surface, offsets: Array) -> Array:
     """‖Γ(θ)‖/‖θ − θ*‖ at each offset, and zero at θ* itself."""
-    return _quotient(norm(surface.gamma(offsets)), norm(offsets))
+    return _quotient(norm(surface.gamma(offsets)), norm(distinct(offsets)))
 
 
 def nu_ratios(surface: Surface, offsets: Array, new: Array) -> Array:
     """−V(θ′|θ)/‖θ′ − θ*‖² at each pair of offsets. If Q is quadratic, its least over all θ′."""
     if isinstance(surface, QuadraticSurface):
-        least = np.linalg.eigvalsh(surface.curvature(offsets))[..., 0] / 2
+        least = eigenvalue_range(surface.curvature(offsets))[0] / 2
         return np.broadcast_to(least, offsets.shape[:2])
     # The ratio has a limit along each direction, which a tiny θ′ − θ* would underflow before.
     lengths = np.maximum(norm(new), 1e-100)
@@ -86,7 +87,7 @@ def worst_step(surface: Surface, radius: float) -> Extremum:
     plan = population_plan(surface)
     surface, axes = surface.reduced()
 
-    def size(offsets: Array) -> tuple[Array, Array]:
+    def size(offsets: Array, wanted: Mask) -> tuple[Array, Array]:
         surrogate = surface.given(offsets)
         new = surrogate.maximiser()
         weights = solve(surrogate.curvature(new, surface.step), unit(new))
@@ -121,7 +122,7 @@ def nu_bar(
     scanned = np.max(table, axis=2).T / radii[1] ** 2
     scale = np.abs(scanned).mean(axis=1, keepdims=True)
 
-    def objective(points: Array) -> tuple[Array, Array]:
+    def objective(points: Array, wanted: Mask) -> tuple[Array, Array]:
         old, new = np.moveaxis(radii * points, 2, 0)
         surrogate, squares = surface.given(old), dot(new, new)[..., None]
         ratio = surrogate.concavity(new)[..., None] / squares
@@ -147,7 +148,7 @@ def _least_eigenvalue(surface: QuadraticSurface, radius: float, plan: SearchPlan
         scanned = values(candidates)
         scale = np.ptp(scanned, axis=1, keepdims=True) + 1e-4 * np.abs(scanned[:, :1]) + 1e-300
 
-        def objective(points: Array) -> tuple[Array, Array]:
+        def objective(points: Array, wanted: Mask) -> tuple[Array, Array]:
             offsets = radius * points[:, :, 0]
             eigenvalues, vectors = np.linalg.eigh(surface.curvature(offsets))
             least = vectors[..., 0]
@@ -170,7 +171,7 @@ def _largest_ratio(
     radius: float,
     plan: SearchPlan,
     field: Callable[[Array], Array],
-    size: Callable[[Array], tuple[Array, Array]],
+    size: Callable[[Array, Mask], tuple[Array, Array]],
 ) -> tuple[Array, Array]:
     """sup ‖field(d)‖/‖d‖ over the ball, where ``size`` gives ‖field‖ and its gradient."""
 
@@ -178,9 +179,9 @@ def _largest_ratio(
         offsets = radius * points[:, :, 0]
         return _quotient(norm(field(offsets)), norm(offsets))
 
-    def objective(points: Array) -> tuple[Array, Array]:
+    def objective(points: Array, wanted: Mask) -> tuple[Array, Array]:
         offsets = radius * points[:, :, 0]
-        (length, gradient), squares = size(offsets), dot(offsets, offsets)
+        (length, gradient), squares = size(offsets, wanted), dot(offsets, offsets)
         slope = gradient / length[..., None] - offsets / squares[..., None]
         return np.log(length) - np.log(squares) / 2, radius * slope[:, :, None]
 

@@ -15,6 +15,23 @@ if TYPE_CHECKING:
 Step = Callable[[Array], Array]
 
 
+class Stepper(ABC):
+    """A `Step` on ``batch`` data sets that can also take many steps in one call."""
+
+    batch: int
+    p: int
+
+    @abstractmethod
+    def fill(self, path: Array) -> None:
+        """Continue each data set's ``path``, ``(batch, steps + 1, p)``, from its first row."""
+
+    def __call__(self, theta: Array) -> Array:
+        path = np.empty((self.batch, 2, self.p))
+        path[:, 0] = theta
+        self.fill(path)
+        return path[:, 1]
+
+
 class Model(ABC):
     """A latent-variable model: five required methods, and closed forms if it has any.
 

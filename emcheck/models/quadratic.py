@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from ..errors import InputError
 from ..numerics.arrays import Array, apply, dot, solve
 from .protocol import Model, require_columns
@@ -17,6 +19,15 @@ class Quadratic(NamedTuple):
     constant: Array
     moment: Array
     gram: Array
+
+
+def invert_gram(gram: Array) -> Array:
+    try:
+        return np.asarray(np.linalg.inv(gram), dtype=float)
+    except np.linalg.LinAlgError:
+        raise InputError(
+            "the covariates are collinear, so the M-step has no unique solution"
+        ) from None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ..numerics.arrays import Array, dot, norm, unit
+from ..kernels.compiler import dense
+from ..numerics.arrays import Array, Mask, apply, distinct, norm, unit
 from ..numerics.derivatives import differentiate, for_neighbours
 from .surrogate import QuadraticSurrogate, Surrogate
 
@@ -49,33 +50,49 @@ class Surface(ABC):
         """The same points ``(points, p)`` for every data set."""
         return np.broadcast_to(offsets, (self.batch, *offsets.shape[-2:]))
 
+    def on_batch(self, points: Array) -> Array:
+        """Points as a kernel needs them. It checks no index, so their shape is checked here."""
+        shape = (self.batch, points.shape[-2], len(self.theta_star))
+        if points.shape == shape:
+            return dense(points)
+        return np.array(np.broadcast_to(points, shape), dtype=float, order="C")
+
     def gamma(self, offsets: Array) -> Array:
         """Γ(θ), the paper's (8)."""
         return self.near_centre(self.raw_gamma, offsets)
 
     def near_centre(self, function: Callable[[Array], Array], offsets: Array) -> Array:
         """A smooth ``function`` that is zero at θ*, accurately however near θ is to θ*."""
-        lengths = norm(offsets)[..., None]
+        shared = distinct(offsets)
+        lengths = norm(shared)[..., None]
         near = lengths < self.step
         if not near.any():
             return function(offsets)
         # Two more points on the ray through θ fix the function along it to second order.
-        probes = np.where(near, self.step * unit(offsets), offsets)
-        ahead, behind = function(probes), function(np.where(near, -probes, probes))
-        share = np.minimum(lengths / self.step, 1.0)
-        return np.where(near, share * (ahead - behind + share * (ahead + behind)) / 2, ahead)
+        probes, count = np.where(near, self.step * unit(shared), shared), offsets.shape[1]
+        some = np.flatnonzero(near.any(axis=0))
+        probes = np.concatenate([probes, -probes[:, some]], axis=1)
+        found = function(np.broadcast_to(probes, (len(offsets), *probes.shape[1:])))
+        ahead, behind = found[:, some], found[:, count:]
+        share = np.minimum(lengths[:, some] / self.step, 1.0)
+        along_ray = share * (ahead - behind + share * (ahead + behind)) / 2
+        found[:, some] = np.where(near[:, some], along_ray, ahead)
+        return found[:, :count]
 
     def mixed(self, offsets: Array, new: Array, weights: Array) -> Array:
-        """The gradient in θ of ``weights``·∇₁Q(θ′|θ), with ``new`` for θ′ − θ*."""
-        at, along = for_neighbours(new), for_neighbours(weights)
+        """The gradient in θ of ``weights``·∇₁Q(θ′|θ), with ``new`` for θ′ − θ*.
 
-        def projection(points: Array) -> Array:
-            return dot(along, self.given(points).gradient(at) if new.any() else self.gamma(points))
+        One θ and θ′ for each data set may stand for all of its ``weights``.
+        """
+        at = for_neighbours(new)
 
-        return differentiate(projection, offsets, self.step)
+        def gradient(points: Array) -> Array:
+            return self.given(points).gradient(at) if new.any() else self.gamma(points)
 
-    def gamma_size(self, offsets: Array) -> tuple[Array, Array]:
-        """‖Γ(θ)‖ and its gradient: the inner loop of the search for γ̄ and Γ̄ₙ."""
+        return apply(differentiate(gradient, offsets, self.step), weights)
+
+    def gamma_size(self, offsets: Array, wanted: Mask | None = None) -> tuple[Array, Array]:
+        """‖Γ(θ)‖ and its gradient, at least where ``wanted``: the inner loop of the search."""
         gamma = self.raw_gamma(offsets)
         return norm(gamma), self.mixed(offsets, np.zeros_like(offsets), unit(gamma))
 
@@ -100,6 +117,15 @@ class Surface(ABC):
     def gamma_ceiling(self, radius: float, found: Array) -> tuple[float, Array] | None:
         """An upper bound on Γ̄ₙ for a batch of one, and the best offset met, ``found`` included."""
         return None
+
+    def em_step(self, theta: Array) -> Array:
+        """M(θ) at points ``(batch, points, p)``. They are θ itself, not offsets."""
+        return self.theta_star + self.given(theta - self.theta_star).maximiser()
+
+    def em_path(self, path: Array) -> None:
+        """Continue each of a population's paths ``(starts, steps + 1, p)`` from its first row."""
+        for step in range(path.shape[1] - 1):
+            path[:, step + 1] = self.em_step(path[None, :, step])[0]
 
     def log_likelihood(self, offsets: Array) -> Array:
         """L*(θ), of shape ``(batch, points)``. Only populations need it."""

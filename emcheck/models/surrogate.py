@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
-from ..numerics.arrays import Array, apply, dot, norm, solve, unit
+from ..numerics.arrays import Array, Mask, apply, dot, norm, solve, unit
 from ..numerics.ball import ascend, maximise_quadratic
 
 
@@ -52,7 +52,7 @@ class Surrogate(ABC):
             return free
         scale = radius * norm(self.slope) + np.finfo(float).tiny
 
-        def objective(points: Array) -> tuple[Array, Array]:
+        def objective(points: Array, wanted: Mask) -> tuple[Array, Array]:
             new = radius * points.reshape(free.shape)
             gradient = self.gradient(new) * (radius / scale)[..., None]
             return (self.gain(new) / scale).reshape(-1, 1), gradient.reshape(points.shape)

@@ -43,6 +43,11 @@ def unit(vectors: Array) -> Array:
     return vectors / np.where(lengths > 0, lengths, 1.0)
 
 
+def distinct(points: Array) -> Array:
+    """Points ``(batch, k, p)`` as ``(1, k, p)``, if they were only spread over the batch."""
+    return points if points.strides[0] else points[:1]
+
+
 def into_ball(vectors: Array, radius: float) -> Array:
     """The vectors, with those that are longer than ``radius`` cut to that length."""
     return vectors * (radius / np.maximum(norm(vectors), radius))[..., None]

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..kernels.ascent import STATE, VALUE, advance
+from ..kernels.compiler import dense
 from .arrays import Array, Mask, apply, dot, norm, solve, unit
 
 #: Points ``(problems, starts, balls, p)`` in unit balls -> values and gradients. Values should
-#: vary on a scale of about one.
-Objective = Callable[[Array], tuple[Array, Array]]
+#: vary on a scale of about one. Only the starts in the mask are read, so the rest may be skipped.
+Objective = Callable[[Array, Mask], tuple[Array, Array]]
 #: (starts kept, iterations) for each stage of a search.
 Schedule = Sequence[tuple[int, int]]
-
-_LONGEST_MOVE = 0.5
 
 
 @lru_cache(maxsize=64)
@@ -43,70 +44,60 @@ def ascend(
 ) -> Array:
     """The best point ``(problems, balls, p)`` that BFGS reaches from ``starts``.
 
-    Each point is written as a direction and a radius ``inner + (1 - inner)·sin²ψ``. That removes
-    the constraint, and keeps off the centre, where the paper's ratios have no value. A start
-    stops when it expects to gain less than ``tolerance``.
+    The search keeps off the centre, where the paper's ratios have no value, by the radius
+    ``inner``. A start stops when it expects to gain less than ``tolerance``.
     """
-    balls, p = starts.shape[2:]
-
-    def locate(state: Array) -> tuple[Array, Array, Array, Array]:
-        polar = state.reshape(*state.shape[:2], balls, p + 1)
-        length = norm(polar[..., :p])[..., None]
-        angle = polar[..., p:]
-        return polar[..., :p] / length, length, angle, inner + (1 - inner) * np.sin(angle) ** 2
-
-    def evaluate(state: Array) -> tuple[Array, Array]:
-        direction, length, angle, radius = locate(state)
-        value, gradient = objective(direction * radius)
-        radial = dot(gradient, direction)[..., None]
-        tangent = (gradient - radial * direction) * (radius / length)
-        slope = np.concatenate([tangent, radial * (1 - inner) * np.sin(2 * angle)], axis=-1)
-        slope = slope.reshape(state.shape)
-        usable = np.isfinite(value + slope.sum(axis=-1))
-        return np.where(usable, value, -np.inf), np.where(usable[..., None], slope, 0.0)
-
-    # ψ has no gradient on the surface or at the centre, so start a little off both.
-    angles = np.arcsin(np.sqrt(np.clip(norm(starts), 0.002, 0.99)))[..., None]
-    directions = np.where(norm(starts)[..., None] > 0, unit(starts), p**-0.5)
-    state = np.concatenate([directions, angles], axis=-1).reshape(*starts.shape[:2], -1)
-    value, slope = evaluate(state)
-    first_move = 0.25 / np.maximum(norm(slope), 1e-3)
-    inverse = np.eye(state.shape[-1]) * first_move[..., None, None]
-    trust = np.ones_like(value)
-
+    search = _Search.begin(starts, inner)
+    search.iterate(objective, 1, inner, tolerance)
     for count, iterations in schedule:
-        kept = best_of(value, count)
-        state, value, slope, inverse, trust = (
-            part[kept] for part in (state, value, slope, inverse, trust)
-        )
+        search = search.best(count)
+        search.iterate(objective, iterations, inner, tolerance)
+    return search.best(1).reached.reshape(len(starts), *starts.shape[2:])
+
+
+class _Search(NamedTuple):
+    """The arrays that `advance` keeps for each start, with the axes ``(problems, starts, ...)``."""
+
+    vectors: Array
+    scalars: Array
+    inverses: Array
+    reached: Array
+    points: Array
+    moving: Mask
+
+    @classmethod
+    def begin(cls, starts: Array, inner: float) -> "_Search":
+        grid, (balls, p), lengths = starts.shape[:2], starts.shape[2:], norm(starts)[..., None]
+        # The angle has no gradient on the surface or at the centre, so start a little off both.
+        depths, size = np.clip(lengths, 0.002, 0.99), balls * (p + 1)
+        directions = np.where(lengths > 0, unit(starts), p**-0.5)
+        polar = np.concatenate([directions, np.arcsin(np.sqrt(depths))], axis=-1)
+        vectors, scalars = np.zeros((*grid, 3, size)), np.ones((*grid, 2))
+        vectors[:, :, STATE], scalars[:, :, VALUE] = polar.reshape(*grid, size), np.nan
+        points = dense(directions * (inner + (1 - inner) * depths))
+        reached, moving = points.reshape(*grid, -1).copy(), np.ones(grid, bool)
+        return cls(vectors, scalars, np.zeros((*grid, size, size)), reached, points, moving)
+
+    def best(self, count: int) -> "_Search":
+        if count >= self.moving.shape[1]:
+            return self
+        kept = best_of(self.scalars[..., VALUE], count)
+        return _Search._make(part[kept] for part in self)
+
+    def iterate(
+        self, objective: Objective, iterations: int, inner: float, tolerance: float
+    ) -> None:
+        values, gradients = np.empty(self.moving.shape), np.empty(self.points.shape)
+        flat: list[Any] = [part.reshape(-1, *part.shape[2:]) for part in (*self, values, gradients)]
+        work = np.empty(self.vectors.shape[2:])
         for _ in range(iterations):
-            move = apply(inverse, slope)
-            if (trust * dot(move, slope) < tolerance).all():
+            live = np.flatnonzero(self.moving.any(axis=0))
+            if not len(live):
                 break
-            move *= (trust * _LONGEST_MOVE / np.maximum(norm(move), _LONGEST_MOVE))[..., None]
-            new_value, new_slope = evaluate(state + move)
-            better = new_value > value
-            inverse = _update_inverse(inverse, move, slope - new_slope, better)
-            state = np.where(better[..., None], state + move, state)
-            slope = np.where(better[..., None], new_slope, slope)
-            value = np.where(better, new_value, value)
-            trust = np.where(better, np.minimum(1.0, 4 * trust), 0.3 * trust)
-
-    direction, _, _, radius = locate(state[best_of(value, 1)])
-    return (direction * radius)[:, 0]
-
-
-def _update_inverse(inverse: Array, move: Array, change: Array, accepted: Mask) -> Array:
-    """The BFGS update where a move met concavity, and longer steps where it met none."""
-    curvature = dot(move, change)
-    concave = accepted & (curvature > 1e-10 * norm(move) * norm(change))
-    weight = np.divide(1.0, curvature, out=np.zeros_like(curvature), where=concave)
-    image = apply(inverse, change)
-    half = (0.5 * weight * (1 + weight * dot(change, image)))[..., None] * move
-    term = move[..., :, None] * (half - weight[..., None] * image)[..., None, :]
-    growth = np.where(accepted & ~concave, 2.0, 1.0)[..., None, None]
-    updated: Array = growth * inverse + term + term.swapaxes(-1, -2)
-    return updated
+            some = live if len(live) < self.moving.shape[1] else slice(None)
+            found = objective(self.points[:, some], self.moving[:, some])
+            values[:, some], gradients[:, some] = found
+            advance(float(inner), tolerance, work, *flat)
 
 
 def maximise_quadratic(slope: Array, curvature: Array, radius: float) -> Array:

@@ -90,7 +90,7 @@ def test_each_cell_bounds_its_points(kind, width, snr, seed):
     centres = np.column_stack([rng.uniform(-1, 1, (20, 2)), np.ones(20), rng.uniform(0.5, 1, 20)])
     halves = width * rng.uniform(0, 1, (20, 4)) * [1, 1, 0, 0.5]
     bounds, _ = enclosure._CellBounds(
-        surface.scaled[0] / 2, surface.doubled_scores[0, 0] / 2
+        surface.tiles[0, 0, :, :30] / 2, surface.scores[0, 0, :30] / 2
     ).over_cells(centres, halves)
     inside = centres[:, None] + halves[:, None] * np.clip(rng.uniform(-2, 2, (20, 100, 4)), -1, 1)
     offsets = (unit(inside[..., :3]) * inside[..., 3:]).reshape(1, -1, 3)

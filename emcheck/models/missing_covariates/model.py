@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import InputError
-from ...numerics.arrays import BLOCK_ELEMENTS, Array, apply, dot
+from ...numerics.arrays import Array, apply, dot
 from ..protocol import Step
-from ..quadratic import LOG_2PI, Quadratic, QuadraticModel
+from ..quadratic import LOG_2PI, Quadratic, QuadraticModel, invert_gram
 from ..surface import Surface
 from .population import MissingPopulation
 from .sample import MissingSample
@@ -23,8 +23,6 @@ class MissingCovariates(QuadraticModel):
     """
 
     missing: float = 0.1
-    # The steps read per-pattern statistics, which are far smaller than the data.
-    block_elements = 16 * BLOCK_ELEMENTS
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,22 +45,23 @@ class MissingCovariates(QuadraticModel):
         return np.asarray(self._log_pattern(data) - terms.mean(axis=1) / 2)
 
     def e_step(self, theta: Array, data: Array) -> Quadratic:
-        moment, gram = PatternStatistics(data, self.sigma).expect(theta[:, None])
-        squares = (data[..., 0] ** 2).mean(axis=1) / self.sigma**2
-        squares += np.trace(gram[:, 0], axis1=1, axis2=2) + data.shape[2] * LOG_2PI
-        constant = self._log_pattern(data) - squares / 2 - math.log(self.sigma)
-        return Quadratic(constant, moment[:, 0], gram[:, 0])
+        response, hidden, (n, width) = data[..., 0], np.isnan(data[..., 1:]), data.shape[1:]
+        seen, unseen = np.where(hidden, 0.0, data[..., 1:]), hidden * theta[:, None]
+        gain = unseen / (self.sigma**2 + dot(unseen, unseen))[..., None]
+        mean = seen + (response - apply(seen, theta))[..., None] * gain
+        gram = (mean.swapaxes(1, 2) @ mean - gain.swapaxes(1, 2) @ unseen) / n
+        gram += hidden.mean(axis=1)[:, None] * np.eye(width - 1)
+        squares = (response**2).mean(axis=1) / self.sigma**2 + np.trace(gram, axis1=1, axis2=2)
+        constant = self._log_pattern(data) - (squares + width * LOG_2PI) / 2 - math.log(self.sigma)
+        return Quadratic(constant, apply(mean.swapaxes(1, 2), response) / n, gram)
 
     def stepper(self, data: Array) -> Step:
-        statistics, no_constant = PatternStatistics(data, self.sigma), np.zeros(len(data))
-
-        def step(theta: Array) -> Array:
-            moment, gram = statistics.expect(theta[:, None])
-            return self.m_step(Quadratic(no_constant, moment[:, 0], gram[:, 0]))
-
-        return step
+        statistics = PatternStatistics(data, self.sigma)
+        invert_gram(statistics.base[:, :-1, :-1])  # it is singular at every θ, or at none
+        return statistics
 
     def surface(self, theta_star: Array, data: Array) -> Surface:
+        self.check_layout(len(theta_star), data.shape[1:])
         return MissingSample(theta_star, PatternStatistics(data, self.sigma))
 
     def population(self, theta_star: Array) -> Surface:

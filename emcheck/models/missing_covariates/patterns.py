@@ -5,92 +5,79 @@ Bernoulli variables with odds ε·e^(−tθⱼ²)/(1 − ε), so moments of sums
 """
 
 import math
-from functools import cached_property
-from itertools import combinations
-from typing import NamedTuple
+from functools import lru_cache
 
 import numpy as np
 
-from ...numerics.arrays import Array, apply, dot
+from ...kernels.compiler import dense
+from ...kernels.patterns import expect_product, tilt
+from ...kernels.tiles import LANES, aligned_empty
+from ...numerics.arrays import Array
 
-_SPACING = 0.25
+_SPACING, _FIRST = 0.25, -3.5
 
 
-class Sum(NamedTuple):
-    """The random number Σⱼ (τⱼ·if_missingⱼ + (1 − τⱼ)·if_observedⱼ), as its mean and slopes."""
-
-    #: The mean at each node, ``(..., nodes)``.
-    mean: Array
-    #: if_missing − if_observed, ``(..., p)``.
-    slope: Array
+@lru_cache
+def _quadrature(count: int) -> tuple[Array, Array]:
+    """Nodes t, and rows of weights for ∫ dt/t, and for ∫ tᵏ⁻¹ dt/(k − 1)! with k = 1, 2 and 3."""
+    # Even in log t up to t = 50, except that the nodes race to zero below 1/S.
+    u = _FIRST + _SPACING * np.arange(count)
+    nodes = 50 * np.exp(u - np.exp(-u) - (_FIRST + _SPACING * count))
+    return nodes, _SPACING * (1 + np.exp(-u)) * nodes ** np.arange(4)[:, None] / [
+        [1],
+        [1],
+        [1],
+        [2],
+    ]
 
 
 class Patterns:
-    """Expectations of products of up to three sums over Sᵏ, for points θ ``(..., p)``, σ = 1."""
+    """Expectations of products of up to three sums over Sᵏ, for points θ ``(points, p)``, σ = 1."""
 
     def __init__(self, theta: Array, missing: float) -> None:
-        squares = theta**2
-        largest = 1 + float(squares.sum(axis=-1).max())
-        # Even in log t, except that the nodes race to zero below 1/S.
-        u = np.arange(-3.5, math.log(100 * largest), _SPACING)
-        self.nodes = np.exp(u - np.exp(-u)) / (2 * largest)
-        self.widths = _SPACING * self.nodes * (1 + np.exp(-u))
-        odds = missing * np.exp(-self.nodes[:, None] * squares[..., None, :])
-        totals = 1 - missing + odds
-        #: P(τⱼ = 1) at each node, ``(..., nodes, p)``.
-        self.chance = odds / totals
-        self.variance = self.chance * (1 - self.chance)
-        self.transform = np.exp(-self.nodes) * totals.prod(axis=-1)
+        points, p = theta.shape
+        largest = 1 + float(np.vecdot(theta, theta).max())
+        count = LANES * math.ceil((math.log(100 * largest) - _FIRST) / _SPACING / LANES)
+        self.nodes, self.widths = _quadrature(count)
+        self.cumulants, self.transform = (
+            aligned_empty(points, 4, p, count),
+            np.empty((points, count)),
+        )
+        tilt(dense(theta), float(missing), self.nodes, self.cumulants, self.transform)
+        #: P(τⱼ = 1) at each node, ``(points, p, nodes)``.
+        self.chance = self.cumulants[:, 0]
+        self._room = aligned_empty(16, count), np.empty((9, p))
 
-    @cached_property
-    def skew(self) -> Array:
-        return np.asarray(self.variance * (1 - 2 * self.chance))
-
-    def sum(self, if_missing: Array, if_observed: Array) -> Sum:
-        slope = if_missing - if_observed
-        return Sum(apply(self.chance, slope) + if_observed.sum(axis=-1)[..., None], slope)
+    def sum(self, if_missing: Array | float, if_observed: Array | float) -> Array:
+        """The random number Σⱼ (τⱼ·if_missingⱼ + (1 − τⱼ)·if_observedⱼ), as its terms."""
+        terms = np.empty((2, *self.chance.shape[:2]))
+        terms[0], terms[1] = if_missing, if_observed
+        return terms
 
     def weights(self, power: int) -> Array:
-        """Quadrature weights ``(..., nodes)`` whose sum is E[1/S^power]."""
-        return np.asarray(
-            self.transform * self.widths * self.nodes ** (power - 1) / math.factorial(power - 1)
-        )
+        """Quadrature weights ``(points, nodes)`` whose sum is E[1/S^power]."""
+        return np.asarray(self.transform * self.widths[power])
 
     def mean_log(self) -> Array:
         """E log S, by Frullani's integral."""
-        return np.asarray((np.exp(-self.nodes) - self.transform) @ (self.widths / self.nodes))
+        return np.asarray((np.exp(-self.nodes) - self.transform) @ self.widths[0])
 
-    def mean(self, power: int, *sums: Sum) -> Array:
+    def mean(self, power: int, *sums: Array) -> Array:
         """E[Π sums / S^power]."""
-        return dot(self.weights(power), self._moment(sums))
+        return self._expect(power, sums)[:, -1]
 
-    def where_missing(self, power: int, *sums: Sum) -> Array:
+    def where_missing(self, power: int, *sums: Array) -> Array:
         """E[τⱼ·Π sums / S^power] for each j."""
-        weights = self.weights(power)
-        # τⱼ is one more factor, whose joint cumulants with the sums come from coordinate j alone.
-        cumulants = [self.chance, self.variance]
-        if len(sums) >= 2:
-            cumulants.append(self.skew)
-        if len(sums) == 3:
-            cumulants.append(self.variance * (1 - 6 * self.variance))
-        total = np.zeros(self.chance[..., 0, :].shape)
-        for count, cumulant in enumerate(cumulants):
-            for chosen in combinations(range(len(sums)), count):
-                others = tuple(part for index, part in enumerate(sums) if index not in chosen)
-                term = ((weights * self._moment(others))[..., None, :] @ cumulant)[..., 0, :]
-                total += term * math.prod(sums[index].slope for index in chosen)
-        return total
+        return self._expect(power, sums)[:, :-1]
 
-    def where_observed(self, power: int, *sums: Sum) -> Array:
+    def where_observed(self, power: int, *sums: Array) -> Array:
         """E[(1 − τⱼ)·Π sums / S^power] for each j."""
-        return self.mean(power, *sums)[..., None] - self.where_missing(power, *sums)
+        found = self._expect(power, sums)
+        return found[:, -1:] - found[:, :-1]
 
-    def _moment(self, sums: tuple[Sum, ...]) -> Array:
-        """E[Π sums] at each node."""
-        moment = np.asarray(math.prod(part.mean for part in sums), dtype=float)
-        for pair in combinations(range(len(sums)), 2):
-            covariance = apply(self.variance, sums[pair[0]].slope * sums[pair[1]].slope)
-            moment = moment + covariance * (sums[3 - sum(pair)].mean if len(sums) == 3 else 1.0)
-        if len(sums) == 3:
-            moment = moment + apply(self.skew, sums[0].slope * sums[1].slope * sums[2].slope)
-        return moment
+    def _expect(self, power: int, sums: tuple[Array, ...]) -> Array:
+        points, p, _ = self.chance.shape
+        found, (first, second, third) = np.empty((points, p + 1)), (3 * sums)[:3]
+        measure = self.cumulants, self.transform, self.widths[power]
+        expect_product(*measure, (first, second, third), len(sums), found, *self._room)
+        return found

@@ -5,7 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from ...numerics.arrays import Array, into_ball, norm, unit
+from ...kernels.compiler import dense
+from ...numerics.arrays import Array, distinct, into_ball, norm, unit
 from ..surface import QuadraticSurface
 from .statistics import PatternStatistics
 
@@ -72,23 +73,27 @@ class MissingSample(MissingSurface):
         self.statistics = statistics
         self.at_centre = self._posterior_slope(self.spread(np.zeros((1, len(theta_star)))))
 
+    def _theta(self, offsets: Array) -> Array:
+        return self.on_batch(self.theta_star + distinct(offsets))
+
     def _posterior_slope(self, offsets: Array) -> Array:
         """The part of ∇₁Qₙ(θ*|θ) that depends on θ."""
-        moment, gram = self.statistics.corrections(self.theta_star + offsets)
-        return (moment - gram @ self.theta_star) / self.sigma**2
+        return self.statistics.slope(self._theta(offsets), dense(self.theta_star)) / self.sigma**2
 
     @cached_property
     def error(self) -> Array:
         base = self.statistics.base
-        slope = (base[:, 0, 1:] - base[:, 1:, 1:] @ self.theta_star) / self.sigma**2
+        slope = (base[:, -1, :-1] - base[:, :-1, :-1] @ self.theta_star) / self.sigma**2
         return np.asarray(slope + self.at_centre[:, 0])
 
     def raw_gamma(self, offsets: Array) -> Array:
         return self._posterior_slope(offsets) - self.at_centre
 
     def curvature(self, offsets: Array) -> Array:
-        return self.statistics.expect(self.theta_star + offsets)[1] / self.sigma**2
+        return self.statistics.gram(self._theta(offsets)) / self.sigma**2
 
     def mixed(self, offsets: Array, new: Array, weights: Array) -> Array:
-        theta, target = self.theta_star + offsets, self.theta_star + new
-        return self.statistics.mixed(theta, target, weights) / self.sigma**2
+        points = np.broadcast_arrays(self.theta_star + offsets, self.theta_star + new, weights)
+        return (
+            self.statistics.mixed(*(self.on_batch(each.copy()) for each in points)) / self.sigma**2
+        )

@@ -3,23 +3,24 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from ...numerics.arrays import BLOCK_ELEMENTS, Array, apply, blocks, dot, logistic_tail
+from ...numerics.arrays import Array, apply, dot
 from ..protocol import Step, require_columns
 from ..quadratic import LOG_2PI, Quadratic, QuadraticModel
 from ..surface import Surface
 from .population import MixturePopulation, RegressionPopulation
-from .sample import SymmetricSample
+from .sample import SymmetricSample, SymmetricStepper, Tiled
 
 
 @dataclass(frozen=True)
 class SymmetricModel(QuadraticModel):
     """log f(y, z) = constant + (z·θ·u − θ·gram·θ/2)/σ², for a hidden sign z."""
 
-    # A step makes few passes, so numpy's overhead per call matters more than the cache level.
-    block_elements = 8 * BLOCK_ELEMENTS
+    #: The columns of a row that come before the p covariates.
+    responses: ClassVar[int]
 
     @abstractmethod
     def vectors(self, data: Array) -> Array:
@@ -40,33 +41,18 @@ class SymmetricModel(QuadraticModel):
         return self.constant(data) - penalty + both_signs
 
     def e_step(self, theta: Array, data: Array) -> Quadratic:
-        return Quadratic(self.constant(data), self._signed_mean(data)(theta), self.gram(data))
+        vectors = self.vectors(data)
+        signs = np.tanh((theta[:, None] @ vectors)[:, 0] / self.sigma**2)
+        return Quadratic(
+            self.constant(data), apply(vectors, signs) / data.shape[1], self.gram(data)
+        )
 
     def stepper(self, data: Array) -> Step:
-        signed_mean, inverse = self._signed_mean(data), np.linalg.inv(self.gram(data))
-        return lambda theta: apply(inverse, signed_mean(theta))  # type: ignore[arg-type]
+        return SymmetricStepper(Tiled(data, self.responses), self.sigma)
 
     def surface(self, theta_star: Array, data: Array) -> Surface:
-        return SymmetricSample(theta_star, self.sigma, self.vectors(data), self.gram(data))
-
-    def _signed_mean(self, data: Array) -> Step:
-        """θ ↦ mean(tanh(θ·u/σ²)·u). Each piece of the data serves both products while cached."""
-        batch, n, columns = data.shape
-        length = min(n, max(64, 2 * BLOCK_ELEMENTS // columns)) if batch == 1 else n
-        runs, p = list(blocks(n, 1, length)), self.vectors(data[:1, :1]).shape[1]
-        # One large allocation gets huge pages, which fill and read faster than many small ones.
-        store = np.empty((len(runs), batch, p, length))
-        pieces = [room[..., : run.stop - run.start] for run, room in zip(runs, store, strict=True)]
-        for run, piece in zip(runs, pieces, strict=True):
-            piece[:] = self.vectors(data[:, run])
-        mean = np.sum([piece.sum(axis=2) for piece in pieces], axis=0) / n
-
-        def signed_mean(theta: Array) -> Array:
-            doubled = theta[:, None] * (2 / self.sigma**2)
-            minus = sum(piece @ logistic_tail(doubled @ piece).swapaxes(1, 2) for piece in pieces)
-            return mean - (2 / n) * minus[..., 0]  # type: ignore[index,no-any-return]
-
-        return signed_mean
+        self.check_layout(len(theta_star), data.shape[1:])
+        return SymmetricSample(theta_star, self.sigma, Tiled(data, self.responses))
 
 
 def _signs(rng: np.random.Generator, size: int, n: int) -> Array:
@@ -76,6 +62,8 @@ def _signs(rng: np.random.Generator, size: int, n: int) -> Array:
 @dataclass(frozen=True)
 class SymmetricMixture(SymmetricModel):
     """Y = Z·θ + W with a fair sign Z and W ~ N(0, σ²I). A row of data is y."""
+
+    responses = 0
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
         columns = rng.standard_normal((size, len(theta), n))
@@ -104,6 +92,8 @@ class SymmetricMixture(SymmetricModel):
 @dataclass(frozen=True)
 class SymmetricRegression(SymmetricModel):
     """Y = Z·θ·X + W with a fair sign Z, X ~ N(0, I) and W ~ N(0, σ²). A row of data is (y, x)."""
+
+    responses = 1
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
         columns = rng.standard_normal((size, len(theta) + 1, n))
