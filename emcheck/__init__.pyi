@@ -24,6 +24,7 @@ from .engine.em import Trajectory as Trajectory
 from .engine.em import run_em as run_em
 from .engine.fixed_point import fixed_point as fixed_point
 from .engine.setting import Setting as Setting
+from .engine.setting import population_em as population_em
 from .errors import EmcheckError as EmcheckError
 from .errors import InputError as InputError
 from .families.gaussian_mixture.model import GaussianMixture as GaussianMixture

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..models.protocol import Model
 from ..models.surface import Surface
-from ..numerics.arrays import BLOCK_ELEMENTS, Array, blocks, norm
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, blocks, into_ball, norm
 from . import suprema
-from .em import confined_em, run_em
+from .em import Trajectory, confined_em, run_em
 from .numeric_surface import SimulatedPopulation, surface_of
 
 _REPLICAS = 16
+# From this many times the model's own scale, an EM step is its limit to every digit.
+_FAR = 1e15
 
 
 @dataclass(frozen=True)
@@ -175,3 +177,76 @@ class Setting:
             first = surface.spread(start[None])
             offsets[strays] = confined_em(surface, first, steps, self.outer_radius)[:, 0]
         return offsets
+
+    def sample_step(self, data: Array, theta: ArrayLike) -> Array:
+        """Mₙ(θ) on each data set: ``(batch, p)`` for one θ, and ``(batch, k, p)`` for k of them."""
+        points = self._points(theta)
+        self.model.check_layout(self.p, data.shape[1:])
+        step = self.model.stepper(data)
+        steps = [np.array(step(np.tile(point, (len(data), 1)))) for point in points[0]]
+        return np.stack(steps, axis=1).reshape(len(data), *self._shape(theta))
+
+    def population_step(self, theta: ArrayLike) -> Array:
+        """M(θ), for one θ ``(p,)`` or for each row of ``(k, p)``. Coordinates may be infinite."""
+        return self.population_em(theta, 1).final
+
+    def population_em(self, start: ArrayLike, steps: int) -> Trajectory:
+        """Population EM from one start or several, anywhere; see `emcheck.population_em`."""
+        if steps < 0:
+            raise InputError(f"the number of steps must not be negative, and it is {steps}")
+        starts = self._points(start)[0]
+        path = np.empty((len(starts), steps + 1, self.p))
+        path[:, 0] = starts
+        self.population.em_path(path)
+        if not np.isfinite(path).all():
+            raise InputError("population EM leaves the parameter space from this start")
+        path[:, 0] = np.reshape(start, starts.shape)
+        return Trajectory(path.reshape(*self._shape(start)[:-1], steps + 1, self.p))
+
+    def population_gradient(self, new: ArrayLike, given: ArrayLike) -> Array:
+        """∇₁Q(θ′|θ) for θ′ = ``new`` and θ = ``given``, each one point or rows of them."""
+        shape = np.broadcast_shapes(self._shape(new), self._shape(given))
+        offsets = (self._points(each) - self.theta_star for each in (new, given))
+        at_new, at_given = np.broadcast_arrays(*offsets)
+        return self.population.given(at_given).gradient(at_new).reshape(shape)
+
+    def population_curvature(self, given: ArrayLike) -> Array:
+        """Minus the Hessian of Q(·|θ) at θ*. If Q is quadratic, its eigenvalues span λ to μ."""
+        offsets = self._points(given) - self.theta_star
+        matrices = self.population.given(offsets).curvature(0 * offsets, self.population.step)
+        return np.array(matrices).reshape(*self._shape(given), self.p)
+
+    def _shape(self, theta: ArrayLike) -> tuple[int, ...]:
+        shape = np.shape(theta) or (1,)
+        if shape[-1] != self.p:
+            raise InputError(
+                f"θ has the shape {np.shape(theta)}, but θ* has {self.p} coordinates: give one "
+                f"point of shape ({self.p},), or k points of shape (k, {self.p})"
+            )
+        return shape
+
+    def _points(self, theta: ArrayLike) -> Array:
+        """A user's θ as ``(1, points, p)``, with a very distant point for an infinite one."""
+        points = np.asarray(theta, dtype=float).reshape(1, -1, self._shape(theta)[-1])
+        if np.abs(points).max(initial=0.0) > _FAR * np.abs(self.theta_star).max():
+            far = _FAR * (float(norm(self.theta_star)) + 1e5 * self.population.step)
+            infinite = np.isinf(points)
+            nearer = into_ball(np.where(infinite, 0.0, points), far)
+            points = np.where(infinite, np.sign(points) * _FAR * far, nearer)
+        if not self.model.admits(points[0]).all():
+            raise InputError(f"θ lies outside the parameter space of {type(self.model).__name__}")
+        return points
+
+
+def population_em(model: Model, theta_star: ArrayLike, start: ArrayLike, steps: int) -> Trajectory:
+    """Run EM on infinitely many observations from the ``model`` at ``theta_star``.
+
+    ``start`` is one point ``(p,)`` or several ``(k, p)``, anywhere in the parameter space. An
+    infinite coordinate gives the limit as it grows, and θ* may be zero. The population is exact
+    for the catalogue's models, and one large simulated data set for a model that gives none.
+
+    >>> import emcheck as ec
+    >>> ec.population_em(ec.SymmetricMixture(), [1.0], [float("inf")], 10).final.round(4)
+    array([1.])
+    """
+    return Setting(model, theta_star, np.finfo(float).tiny).population_em(start, steps)
