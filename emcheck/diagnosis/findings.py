@@ -15,7 +15,7 @@ from .intervals import RIDGE_SHARE, wald_intervals
 from .limit import Limit, slow_direction
 from .path import Path
 from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Mode, ParameterRow, Status, steps_to
-from .search import Endpoint, Survey
+from .search import Outcome, Survey
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Findings:
         limit, problem, model = self.limit, self.limit.problem, self.limit.problem.model
         values = problem.quantities(limit.theta)
         distance = steps = given_loglik = None
-        notes = [*problem.notes, *self.survey.notes]
+        notes = [*self.fit.notes, *problem.notes, *self.survey.notes]
         if limit.failure is None:
             distance = 0.0 if self.given is None else float(self.path.distances[0])
             steps = steps_to(CLOSE_ENOUGH, self.path.distances, limit.rate) if distance else 0
@@ -74,7 +74,7 @@ class Findings:
             errors=self.path.distances,
             slow_direction=slow_direction(limit),
             parameters=problem.parameters(limit.theta),
-            standard_errors=None if limit.errors is None else problem.by_name(limit.errors),
+            standard_errors=self._standard_errors(),
             intervals=wald,
             regression=model.implied(limit.theta, problem.units) or None,
             estimates=tuple(self._estimates(values, wald)),
@@ -85,6 +85,17 @@ class Findings:
             picture=self.fit.family.picture(model, scene) if drawable else None,
             _rebuild=self._rebuild(),
         )
+
+    def _standard_errors(self) -> Parameters | None:
+        if (errors := self.limit.errors) is None:
+            return None
+        named = self.limit.problem.by_name(errors)
+        if self.limit.held is None and not self.limit.problem.model.boundary.fixed.any():
+            return named
+        return {
+            name: values if values.all() else np.ma.masked_invalid(np.where(values, values, np.nan))
+            for name, values in named.items()
+        }
 
     def _rebuild(self) -> Callable[[], Any] | None:
         limit, problem = self.limit, self.limit.problem
@@ -140,6 +151,13 @@ class Findings:
             )
         if limit.failure is not None:
             return
+        if edge := list(limit.edge_slopes):
+            names = [problem.labels[place] for place in edge]
+            more = f", and {len(names) - 6} more" if len(names) > 6 else ""
+            yield (
+                f"On the edge of its range, and so without a standard error: {'; '.join(names[:6])}"
+                f"{more}. The other standard errors take that as known."
+            )
         if len(support := limit.support) > 1 and support.min() < problem.model.least_support():
             yield (
                 f"One component rests on about {support.min():.1f} rows, so this maximum may be "
@@ -157,7 +175,7 @@ class Findings:
         maxima, own = list(self.survey.maxima), None
         if limit.failure is None:
             twin = self.survey.find(problem, limit.theta)
-            own = Endpoint(limit, limit.theta, twin.starts if twin else 0)
+            own = Outcome(limit, limit.theta, twin.starts if twin else 0)
             maxima = [own, *(maximum for maximum in maxima if maximum is not twin)]
         maxima.sort(key=lambda maximum: -(maximum.limit.loglik or 0.0))
         return tuple(
@@ -181,8 +199,10 @@ class Findings:
             yield ParameterRow(
                 label,
                 float(values[place]),
-                None if errors is None else float(errors[place]),
-                None if ends is None else (float(ends[0, place]), float(ends[1, place])),
+                None if errors is None else float(errors[place]) or None,
+                None
+                if ends is None or (errors is not None and not errors[place])
+                else (float(ends[0, place]), float(ends[1, place])),
                 None if given is None else float(given[place]),
                 offsets.get(place),
             )

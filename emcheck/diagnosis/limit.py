@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..engine.fixed_point import Ending, FixedPoint
+from ..engine.fixed_point import Ending, EndPoint
+from ..engine.information import information_by_differences
+from ..families.boundary import Edges
 from ..families.free import Information, Units
-from ..numerics.arrays import Array, blocks, norm
+from ..numerics.arrays import Array, Mask, blocks, norm
 from .problem import Problem
 from .result import Status
 
@@ -36,6 +38,8 @@ class Limit:
     deviations: Array | None = None
     #: The fraction of the information that is missing along each of those.
     fractions: Array | None = None
+    #: The entries of θ that rest on an edge of the parameter space.
+    held: Mask | None = None
 
     @property
     def support(self) -> Array:
@@ -43,27 +47,48 @@ class Limit:
 
     @cached_property
     def errors(self) -> Array | None:
-        """The standard error of each of the problem's quantities."""
+        """The standard error of each quantity; 0 for one that is fixed, or rests on an edge."""
         return None if self.deviations is None else _spread(self, self.deviations)
 
+    @cached_property
+    def edge_slopes(self) -> dict[int, float]:
+        """For each quantity on an edge, the log-likelihood lost for each unit that it moves off."""
+        problem, boundary, slopes = self.problem, self.problem.model.boundary, {}
+        if self.held is None or not self.held.any():
+            return {}
+        loglik = problem.model.likelihood_on(problem.dataset, problem.sweep)
+        level, gaps = loglik(self.theta), boundary.gaps(self.theta)
+        for entry in np.flatnonzero(self.held).tolist():
+            off = boundary.with_gaps(self.theta, np.arange(len(gaps)) == entry, gaps + 1e-6)
+            place = problem.place_of(self.theta, entry)
+            moved = abs(problem.changes(self.theta, off - self.theta)[place])
+            slopes[place] = max(0.0, problem.n * (level - loglik(off)) / moved)
+        return slopes
+
     def offsets(self, thetas: Array) -> Array:
-        """How many standard errors each labelled parameter of each row is from the limit."""
+        """How many standard errors each labelled parameter of each row is from the limit.
+
+        On an edge it is √(2 × the log-likelihood lost), which elsewhere is the same thing.
+        """
         assert self.errors is not None
-        places = list(self.problem.labels)
         changes = self.problem.changes(self.theta, thetas - self.theta)
-        return np.asarray(changes[..., places] / self.errors[places])
+        offsets = changes / np.where(self.errors > 0, self.errors, np.inf)
+        edge, slopes = list(self.edge_slopes), np.array(list(self.edge_slopes.values()))
+        lost = slopes * np.abs(changes[..., edge])
+        offsets[..., edge] = np.sign(changes[..., edge]) * np.sqrt(2 * lost)
+        return np.asarray(offsets[..., list(self.problem.labels)])
 
     def distance(self, thetas: Array) -> Array:
-        return np.asarray(np.abs(self.offsets(thetas)).max(axis=-1))
+        return np.asarray(np.abs(self.offsets(thetas)).max(axis=-1, initial=0.0))
 
 
-def examine(problem: Problem, found: FixedPoint) -> Limit:
+def examine(problem: Problem, found: EndPoint) -> Limit:
     loglik = problem.total_log_likelihood(found.log_likelihood)
     limit = Limit(problem, found.theta, loglik)
     if found.status is Ending.COLLAPSED:
         last_sound, cause = _collapse_ahead(problem, found.theta)
         loglik = problem.total_log_likelihood(problem.sweep(last_sound[None])[1][0])
-        cause = cause or "the likelihood grows without bound"
+        cause = cause or "the likelihood grows without bound, or the step is no longer finite"
         return Limit(problem, last_sound, loglik, Status.COLLAPSED, cause, is_fixed_point=False)
     if found.status is Ending.STEP_LIMIT:
         cause = (
@@ -73,12 +98,48 @@ def examine(problem: Problem, found: FixedPoint) -> Limit:
         return replace(limit, failure=Status.UNDETERMINED, cause=cause, is_fixed_point=False)
     if held := _held_collapse(problem, found.theta):
         return replace(limit, failure=Status.COLLAPSED, cause=held)
+    model, theta, data = problem.model, found.theta, problem.dataset
+    edges = model.boundary.edges(problem.sweep, theta)
+    if problem.structural_zeros and problem.zeros is not None:
+        edges = Edges(edges.held, np.where(problem.zeros, 0.0, edges.growth))
+    if edges.escaping.any():
+        return replace(limit, failure=Status.COLLAPSED, cause=_stuck(problem, theta, edges))
     try:
         with np.errstate(all="ignore"):
-            return _curvature(limit, problem.model.information(found.theta, problem.dataset))
+            if information := model.information(theta, data):
+                return _on_edges(_curvature(limit, information), edges)
+            free = model.boundary.directions(theta, edges.held)
+            measured = information_by_differences(model, data, problem.sweep, theta, free)
+            return _on_edges(_curvature(limit, *measured), edges)
     except np.linalg.LinAlgError:
-        cause = "the data of one component do not determine all of its parameters"
+        cause = "the data do not determine all of the parameters"
         return replace(limit, failure=Status.UNDETERMINED, cause=cause)
+
+
+def _stuck(problem: Problem, theta: Array, edges: Edges) -> str:
+    entry = int(edges.growth.argmax())
+    label = problem.labels[problem.place_of(theta, entry)]
+    return (
+        f"the {label} is {theta[entry]:.0f}, which EM never leaves, although the likelihood would "
+        "rise. If that is part of the model, say so (structural_zeros=True, --structural-zeros)"
+    )
+
+
+def _on_edges(limit: Limit, edges: Edges) -> Limit:
+    """Add the rate at which EM nears the edges, and put what has all but arrived exactly there."""
+    if limit.failure or not edges.held.any():
+        return limit
+    problem, boundary, theta = limit.problem, limit.problem.model.boundary, limit.theta
+    if not problem.structural_zeros:  # the user's zeros are sound here, but not in every resample
+        problem = replace(problem, zeros=None)
+    exact = boundary.with_gaps(theta, edges.held & (boundary.gaps(theta) < 1e-6), 0.0)
+    if np.isfinite(problem.sweep(exact[None])[0]).all():
+        theta = exact
+    limit = replace(limit, problem=problem, theta=theta, held=edges.held)
+    if (growth := min(float(edges.growth.max()), 1 - 1e-9)) <= (limit.rate or 0.0):
+        return limit
+    off = boundary.with_gaps(theta, np.arange(len(theta)) == edges.growth.argmax(), 1e-3)
+    return replace(limit, rate=growth, slowest=off - theta)
 
 
 def _collapse_ahead(problem: Problem, theta: Array) -> tuple[Array, str | None]:
@@ -106,19 +167,31 @@ def _held_collapse(problem: Problem, theta: Array) -> str | None:
     return None
 
 
-def _curvature(limit: Limit, information: Information) -> Limit:
+def _curvature(limit: Limit, information: Information, gradient: Array | None = None) -> Limit:
     problem, frame = limit.problem, information.frame
+    if not frame.size:  # every parameter rests on an edge
+        return replace(limit, rate=0.0, deviations=frame.T, fractions=np.empty(0))
     if not np.isfinite(information.missing).all():
         raise np.linalg.LinAlgError
     fractions, axes = np.linalg.eigh(information.missing)
     rate, slowest = max(0.0, float(fractions[-1])), axes[:, -1]
-    if information.jacobian is not None and rate > 1e-12:
+    if information.jacobian is not None and np.abs(information.jacobian).max() > 1e-12:
         rate, slowest = _leading(information.jacobian, slowest)
+    elif information.jacobian is not None:
+        rate = 0.0
     limit = replace(limit, rate=rate, slowest=frame @ slowest)
 
     if rate > 1 + _FLAT:
         cause = f"EM multiplies a small disturbance by {rate:.6g} at each step"
         return replace(limit, failure=Status.SADDLE, cause=cause)
+    settles = rate < 1 - _FLAT and not problem.model.regularised
+    if settles and gradient is not None and _off_maximum(problem.n, 1 - fractions, gradient @ axes):
+        cause = (
+            "step comes to rest where log_likelihood has no strict maximum. Either a constraint is "
+            "not declared, or log_likelihood lacks a prior that step has, or one of the two is "
+            "wrong, which emcheck audit can show"
+        )
+        return replace(limit, failure=Status.UNDETERMINED, cause=cause)
     if max(rate, fractions[-1]) > 1 - _FLAT:
         cause = (
             "the likelihood is flat in one direction at EM's fixed point, so the data do not "
@@ -127,13 +200,23 @@ def _curvature(limit: Limit, information: Information) -> Limit:
         return replace(limit, failure=Status.UNDETERMINED, cause=cause)
 
     # A step that is short in θ can still be long for a component that is very narrow.
-    move = np.linalg.solve(frame, problem.sweep(limit.theta[None])[0][0] - limit.theta)
+    move, sizes = problem.sweep(limit.theta[None])[0][0] - limit.theta, norm(frame)
+    if frame.shape[0] > frame.shape[1]:
+        moving = sizes > 0
+        move = np.linalg.lstsq(frame[moving] / sizes[moving, None], move[moving] / sizes[moving])[0]
+    else:
+        move = np.linalg.solve(frame, move)
     precision = problem.n * (1 - fractions)
     if not norm(axes.T @ move / (1 - fractions) * np.sqrt(precision)) < _ACCURACY:
         cause = "a variance is so near zero that rounding hides EM's fixed point"
         return Limit(problem, limit.theta, limit.loglik, Status.UNDETERMINED, cause, False)
     axes /= np.sqrt(precision)
     return replace(limit, deviations=axes.T @ frame.T, fractions=fractions)
+
+
+def _off_maximum(n: int, observed: Array, gradient: Array) -> bool:
+    """Whether the likelihood has no strict maximum within a tenth of a standard error."""
+    return bool(observed.min() < _FLAT or n * (gradient**2 / observed).sum() > 0.01)
 
 
 def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
@@ -153,6 +236,7 @@ def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
 
 def _spread(limit: Limit, directions: Array) -> Array:
     """The root sum of squares of each quantity's change along the directions."""
+    directions = directions if len(directions) else 0 * limit.theta[None]
     cuts = blocks(len(directions), directions.shape[1], budget=2**20)
     pieces = [norm(limit.problem.changes(limit.theta, directions[cut]).T) for cut in cuts]
     return norm(np.array(pieces).T)
@@ -171,8 +255,9 @@ def slow_direction(limit: Limit) -> dict[str, float]:
         bare = replace(problem, units=Units(0 * same, same))
         loadings = bare.changes(limit.theta, limit.slowest)[list(problem.labels)]
     else:
-        places = list(problem.labels)
-        loadings = problem.changes(limit.theta, limit.slowest)[places] / limit.errors[places]
+        loadings = limit.offsets(limit.theta + limit.slowest * 1e-3 / norm(limit.slowest))
+    if not loadings.any():
+        return {}
     # Rounding first lets the order of the labels, not noise, settle a tie such as two weights.
     order = np.argsort(-np.round(np.abs(loadings) / np.abs(loadings).max(), 6), kind="stable")[:8]
     words, loadings = list(problem.labels.values()), loadings / loadings[order[0]]

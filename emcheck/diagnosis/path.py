@@ -30,7 +30,6 @@ def follow(limit: Limit, start: Array) -> Path:
     """Run plain EM until it has arrived, stands still, collapses or has used its budget."""
     problem = limit.problem
     budget = problem.affordable_steps(1e9, 20, _MOST_STEPS)
-    step = problem.model.stepper(problem.data[None])
     measured = limit.errors is not None
     distances, theta = list(limit.distance(start[None])) if measured else [], start
     # Steps are measured a few at a time, which also carries the path a little past its arrival.
@@ -38,17 +37,23 @@ def follow(limit: Limit, start: Array) -> Path:
     for _ in range(budget // stride):
         thetas = [theta]
         for _ in range(stride):
-            thetas.append(step(thetas[-1][None])[0])
-        if problem.degeneracy(thetas[-1]):
-            theta = next(t for t in reversed(thetas) if t is theta or not problem.degeneracy(t))
+            thetas.append(problem.sweep(thetas[-1][None])[0][0])
+        if not _sound(problem, thetas[-1]):
+            theta = next(t for t in reversed(thetas) if t is theta or _sound(problem, t))
             break
         theta = thetas[-1]
         if measured:
             distances.extend(limit.distance(np.array(thetas[1:])))
         arrived = measured and min(distances[-stride - 1 :]) < CLOSE_ENOUGH
-        if arrived or np.abs(theta - thetas[-2]).max() < 1e-13:
+        # An entry far below rounding may still be growing.
+        growing = problem.model.boundary.closed & (theta > 1.001 * thetas[-2])
+        if arrived or (np.abs(theta - thetas[-2]).max() < 1e-13 and not growing.any()):
             break
     return Path(np.array(distances), theta)
+
+
+def _sound(problem: Problem, theta: Array) -> bool:
+    return bool(np.isfinite(theta).all()) and not problem.degeneracy(theta)
 
 
 def settle(problem: Problem, start: Array, max_steps: int) -> tuple[Limit, Path]:

@@ -8,16 +8,17 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..engine.fixed_point import FixedPoint, fixed_point
+from ..engine.fixed_point import Ending, EndPoint, accelerated_em
 from ..errors import InputError
-from ..families.free import Dataset, FreeModel, Parameters, Sweep, Units
+from ..families.free import Dataset, Parameters, ParametricModel, Sweep, Units
 from ..families.inputs import checked_parameters
 from ..families.observations import Observations
 from ..families.protocol import Fit
-from ..numerics.arrays import Array
+from ..numerics.arrays import Array, Mask
 
 #: The information is a dense matrix of this order, and its eigenvectors are needed.
 MAX_PARAMETERS = 5_000
+_MOST_RESTARTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Problem:
     followed by the regression that the model implies, if any.
     """
 
-    model: FreeModel
+    model: ParametricModel
     data: Array
     units: Units
     columns: tuple[str, ...]
@@ -37,6 +38,9 @@ class Problem:
     _: KW_ONLY
     counts: Array | None = None
     lengths: NDArray[np.intp] | None = None
+    #: The entries that the user's fit has exactly on an edge, and whether that is by design.
+    zeros: Mask | None = None
+    structural_zeros: bool = False
 
     @classmethod
     def pose(cls, observations: Observations, fit: Fit, drop_incomplete: bool) -> "Problem":
@@ -46,7 +50,8 @@ class Problem:
             raise InputError(f"{family.model_class.name} has no response")
         if observations.response is not None and width < 2:
             raise InputError("a regression needs a covariate beside the response")
-        model = family.model(width, observations.response, **fit.options)
+        options = {**family.options_from(observations), **fit.options}
+        model = family.model(width, observations.response, **options)
         if model.size > MAX_PARAMETERS:
             raise InputError(
                 f"this model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}; "
@@ -77,19 +82,35 @@ class Problem:
     def sweep(self) -> Sweep:
         return self.model.sweep_on(self.dataset)
 
-    def climb(self, start: Array, max_steps: int) -> FixedPoint:
+    def climb(self, start: Array, max_steps: int) -> EndPoint:
+        """Where EM ends. It leaves an edge that is no maximum, unless the user's fit lies on it."""
+
         def sweep(theta: Array) -> tuple[Array, Array]:
             image, loglik = self.sweep(theta)
             return image * np.nan if self.degeneracy(image[0]) else image, loglik
 
-        return fixed_point(self.model, self.data, start, max_steps=max_steps, sweep=sweep)
+        boundary = self.model.boundary
+        for _ in range(_MOST_RESTARTS):
+            end = accelerated_em(sweep, start, max_steps, boundary)
+            if end.status is not Ending.CONVERGED or not boundary.exists:
+                break
+            # Plain EM would take very many steps over this, each too short to be seen.
+            escaping = boundary.edges(self.sweep, end.theta).escaping
+            if self.zeros is not None:
+                escaping &= ~self.zeros
+            if not escaping.any():
+                break
+            start = boundary.with_gaps(end.theta, escaping, 1e-4)
+        return end
 
     def degeneracy(self, theta: Array) -> str | None:
         return self.model.degeneracy(theta, self.columns)
 
     def standardise(self, parameters: Mapping[str, ArrayLike]) -> Array:
         named = checked_parameters(self.model, parameters)
-        return self.model.pack(self.model.convert(named, self.units.inverse))
+        theta = self.model.pack(self.model.convert(named, self.units.inverse))
+        self.model.check_start(theta, self.dataset, self.columns)
+        return theta
 
     def total_log_likelihood(self, mean: float) -> float | None:
         """In the user's units, from the mean on standardised data."""
@@ -110,7 +131,7 @@ class Problem:
         flat = [values.reshape(*theta.shape[:-1], -1) for values in named.values()]
         return np.concatenate(flat, axis=-1)
 
-    def changes(self, theta: Array, directions: Array) -> Array:
+    def changes(self, theta: Array, directions: Array | Mask) -> Array:
         """The quantities' derivatives along each row of ``directions``, by a complex step.
 
         The model's parameters are affine in θ, so for them this is the exact change, free of the
@@ -136,9 +157,15 @@ class Problem:
     def implied_labels(self) -> dict[int, str]:
         return self._labels(self.model.implied_shapes, sum(map(prod, self.model.shapes.values())))
 
+    def place_of(self, theta: Array, entry: int) -> int:
+        """The quantity that is one entry of θ, for a parameter that may rest on an edge."""
+        return int(np.abs(self.changes(theta, np.arange(len(theta)) == entry)).argmax())
+
     def _labels(self, shapes: Mapping[str, tuple[int, ...]], first: int) -> dict[int, str]:
         cells = [(name, i) for name, shape in shapes.items() for i in np.ndindex(shape)]
-        fixed = [name for name, parameter in self.model.parameters.items() if not parameter.size]
+        fixed = [
+            name for name, parameter in self.model.parameters.items() if not parameter.free_count
+        ]
         places: dict[str, int] = {}
         for place, (name, index) in enumerate(cells, first):
             if name not in fixed:

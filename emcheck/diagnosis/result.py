@@ -100,6 +100,7 @@ class Diagnosis:
     errors: Array
     slow_direction: dict[str, float]
     parameters: Parameters
+    #: An entry that is fixed, or rests on an edge of its range, has none and is masked.
     standard_errors: Parameters | None
     #: 95% Wald intervals, first axis (low, high); None where they would not cover.
     intervals: Parameters | None

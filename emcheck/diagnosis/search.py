@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ..engine.fixed_point import Ending, FixedPoint
+from ..engine.fixed_point import Ending, EndPoint
 from ..numerics.arrays import Array
 from .limit import Limit, examine, same_point
 from .problem import Problem
@@ -21,7 +21,7 @@ _POLISHED_ON_ALL_ROWS = 3
 
 
 @dataclass
-class Endpoint:
+class Outcome:
     """A distinct end of EM, the first start that led there, and how many did."""
 
     limit: Limit
@@ -34,13 +34,13 @@ class Survey:
     """Where EM ended from each random start."""
 
     #: Strict local maxima, best first.
-    maxima: list[Endpoint] = field(default_factory=list)
+    maxima: list[Outcome] = field(default_factory=list)
     #: How many starts ended in each other way, and the first of each kind.
     failures: Counter[Status] = field(default_factory=Counter)
-    examples: dict[Status, Endpoint] = field(default_factory=dict)
+    examples: dict[Status, Outcome] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
-    def add(self, problem: Problem, found: FixedPoint, start: Array, starts: int = 1) -> None:
+    def add(self, problem: Problem, found: EndPoint, start: Array, starts: int = 1) -> None:
         if found.status is Ending.CONVERGED and (known := self.find(problem, found.theta)):
             known.starts += starts
             return
@@ -48,17 +48,17 @@ class Survey:
         limit = examine(problem, replace(found, theta=relabel(found.theta)))
         if limit.failure is not None:
             self.failures[limit.failure] += starts
-            self.examples.setdefault(limit.failure, Endpoint(limit, relabel(start)))
+            self.examples.setdefault(limit.failure, Outcome(limit, relabel(start)))
             return
-        self.insert(Endpoint(limit, relabel(start), starts))
+        self.insert(Outcome(limit, relabel(start), starts))
 
-    def insert(self, maximum: Endpoint) -> None:
+    def insert(self, maximum: Outcome) -> None:
         self.maxima.append(maximum)
         self.maxima.sort(key=lambda maximum: -(maximum.limit.loglik or 0.0))
         for lesser in self.maxima[1:]:  # each holds a p × p matrix that only the best needs
             lesser.limit = replace(lesser.limit, deviations=None)
 
-    def find(self, problem: Problem, theta: Array) -> Endpoint | None:
+    def find(self, problem: Problem, theta: Array) -> Outcome | None:
         """The maximum at ``theta``, however its components are numbered."""
 
         def unlabelled(point: Array) -> Array:

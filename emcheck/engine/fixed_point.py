@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import InputError
+from ..families.boundary import Boundary
 from ..families.free import FreeModel, Sweep
 from ..models.protocol import Model, shaped
 from ..numerics.arrays import Array, norm
@@ -29,7 +30,7 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class FixedPoint:
+class EndPoint:
     """The limit of EM or, unless `status` is ``converged``, the last valid point on the way."""
 
     theta: Array
@@ -38,6 +39,12 @@ class FixedPoint:
     log_likelihood: float
     #: EM steps spent, far fewer than plain EM would take.
     evaluations: int
+
+
+@dataclass(frozen=True, eq=False)
+class FixedPoint(EndPoint):
+    """Where EM ends for a model on one data set, and its rate there."""
+
     model: Model = field(repr=False)
     data: Array = field(repr=False)
 
@@ -50,21 +57,40 @@ class FixedPoint:
         return spectral_radius(jacobian) if np.isfinite(jacobian).all() else None
 
 
-def fixed_point(
-    model: Model, data: Array, start: Array, *, max_steps: int = 20_000, sweep: Sweep | None = None
-) -> FixedPoint:
-    """Follow EM from ``start``, shape ``(p,)``, on one data set given without its batch axis.
-
-    ``sweep`` replaces the model's step and likelihood, for a caller that has prepared the data.
-    """
+def fixed_point(model: Model, data: Array, start: Array, *, max_steps: int = 20_000) -> FixedPoint:
+    """Follow EM from ``start``, shape ``(p,)``, on one data set given without its batch axis."""
     data, start = np.asarray(data), np.atleast_1d(np.asarray(start, dtype=float))
     model.check_layout(start.shape[-1], data.shape)
     if start.ndim != 1 or not model.admits(start[None])[0]:
         raise InputError(f"the start is not a point in {type(model).__name__}'s parameter space")
+    boundary = model.boundary if isinstance(model, FreeModel) else None
+    end = accelerated_em(_sweep(model, data[None]), start, max_steps, boundary)
+    return FixedPoint(**vars(end), model=model, data=data)
+
+
+def _sweep(model: Model, batch: Array) -> Sweep:
+    """Any model's step and likelihood on a batch of one data set; NaN where it admits no θ."""
+    if isinstance(model, FreeModel):
+        return model.sweeper(batch)
+    step = model.stepper(batch)
+
+    def sweep(theta: Array) -> tuple[Array, Array]:
+        if not model.admits(theta)[0]:
+            return theta * np.nan, np.array([-np.inf])
+        loglik = model.log_likelihood(theta, batch)
+        return step(theta), shaped(model, "log_likelihood", loglik, (1,))
+
+    return sweep
+
+
+def accelerated_em(
+    sweep: Sweep, start: Array, max_steps: int, boundary: Boundary | None = None
+) -> EndPoint:
+    """Follow a sweep, which must give NaN outside the parameter space, to its fixed point."""
+    search = _Squarem(sweep, start, boundary if boundary and boundary.exists else None)
     with np.errstate(all="ignore"):
-        search = _Squarem(model, data[None], start, sweep)
         point, status = search.run(max_steps)
-    return FixedPoint(point.theta, status, point.loglik, search.evaluations, model, data)
+    return EndPoint(point.theta, status, point.loglik, search.evaluations)
 
 
 @dataclass(frozen=True)
@@ -85,22 +111,16 @@ class _Point:
 class _Squarem:
     """One accelerated run of EM, which counts the steps that it spends."""
 
-    def __init__(self, model: Model, batch: Array, start: Array, sweep: Sweep | None) -> None:
-        if sweep is None and isinstance(model, FreeModel):
-            sweep = model.sweeper(batch)
-        elif sweep is None:
-            step = model.stepper(batch)
-
-            def sweep(theta: Array) -> tuple[Array, Array]:
-                loglik = model.log_likelihood(theta, batch)
-                return step(theta), shaped(model, "log_likelihood", loglik, (1,))
-
-        self.model, self.sweep, self.start = model, sweep, start
+    def __init__(self, sweep: Sweep, start: Array, boundary: Boundary | None) -> None:
+        self.sweep, self.start, self.boundary = sweep, start, boundary
         self.evaluations = 0
         self.reach = 1.0  # the longest extrapolation allowed; it grows while they succeed
 
-    def visit(self, theta: Array) -> _Point:
-        if self.model.admits(theta[None])[0]:
+    def visit(self, theta: Array, anchor: Array | None = None) -> _Point:
+        """An extrapolated θ comes with the last plain step, as its ``anchor``."""
+        if self.boundary and anchor is not None:
+            theta = self.boundary.pull_inside(theta, anchor)
+        if np.isfinite(theta).all():
             self.evaluations += 1
             try:
                 image, loglik = self.sweep(theta[None].copy())
@@ -152,7 +172,9 @@ class _Squarem:
         length = min(speed / max(turn, 1e-300), self.reach)
         at_reach = length == self.reach
         if length > 1:
-            leap = self.visit(first.theta + 2 * length * first.move + length**2 * bend)
+            leap = self.visit(
+                first.theta + 2 * length * first.move + length**2 * bend, second.image
+            )
             landing = self.visit(leap.image)
             # A regularised step may itself go downhill, and then a leap may follow it.
             slack = 4 * length * max(0.0, first.loglik - second.loglik)
@@ -181,7 +203,7 @@ class _Squarem:
                 lengths = np.maximum(norm(moves), 1e-300)[:, None]
                 shares = np.linalg.lstsq((moves / lengths).T, last.move / scales, rcond=1e-10)[0]
                 theta = theta - shares @ (images / lengths)
-            point = self.visit(theta)
+            point = self.visit(theta, last.image)
             if not point.valid or point.loglik < lowest:
                 break
             history.append(point)

@@ -1,5 +1,7 @@
 """The Jacobian of one EM step, for any model."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..models.protocol import Model
@@ -40,18 +42,32 @@ def _difference_steps(model: Model, batch: Array, theta: Array) -> Array:
         admitted = model.admits(point[None])[0]
         return float(model.q(point[None], expectations)[0]) if admitted else np.nan
 
-    centre = q(theta)
-    drop_wanted = _DROP * max(1.0, 1e-3 * abs(centre))
-    steps = 1e-4 * np.where(theta == 0, 1.0, np.abs(theta))
-    for i, axis in enumerate(np.eye(len(theta))):
+    return difference_steps(q, theta, np.eye(len(theta)), _DROP * max(1.0, 1e-3 * abs(q(theta))))
+
+
+def difference_steps(
+    function: Callable[[Array], float],
+    theta: Array,
+    directions: Array,
+    wanted: float,
+    first: float | None = None,
+) -> Array:
+    """How far to go along each direction for a second difference of about ``wanted``.
+
+    ``function`` is NaN outside the parameter space. ``first`` is a guess at the answer.
+    """
+    centre, sizes = function(theta), np.abs(directions) @ np.abs(theta)
+    steps = np.full(len(sizes), first) if first else 1e-4 * np.where(sizes == 0, 1.0, sizes)
+    for i, axis in enumerate(directions):
         for _ in range(16):
-            drop = abs(centre - (q(theta + steps[i] * axis) + q(theta - steps[i] * axis)) / 2)
+            shift = steps[i] * axis
+            drop = abs(centre - (function(theta + shift) + function(theta - shift)) / 2)
             if not np.isfinite(drop):
                 steps[i] /= 30
-            elif drop_wanted / 4 < drop < drop_wanted * 4:
+            elif wanted / 4 < drop < wanted * 4:
                 break
             else:
-                steps[i] *= np.clip(np.sqrt(drop_wanted / max(drop, 1e-300)), 1e-3, 1e3)
-        else:  # Q gives no scale here: it ignores this parameter, or θ is on an edge
-            steps[i] = 1e-7 * max(abs(theta[i]), 1.0)
+                steps[i] *= np.clip(np.sqrt(wanted / max(drop, 1e-300)), 1e-3, 1e3)
+        else:  # the function gives no scale here: it ignores this direction, or θ is on an edge
+            steps[i] = first or 1e-7 * max(sizes[i], 1.0)
     return steps

@@ -39,6 +39,29 @@ class _Positive(Constraint):
         return values > 0
 
 
+class _Unit(Constraint):
+    requirement = "from 0 to 1"
+
+    def holds(self, values: Array) -> Mask:
+        return (values >= 0) & (values <= 1)
+
+
+class _NonNegative(Constraint):
+    requirement = "zero or positive"
+
+    def holds(self, values: Array) -> Mask:
+        return values >= 0
+
+
+class _ClosedSimplex(Constraint):
+    """Every entry is kept, since one minus the others would turn a zero into rounding."""
+
+    requirement = "zero or positive, and sum to 1 along its last axis"
+
+    def holds(self, values: Array) -> Mask:
+        return np.asarray((values >= 0) & (abs(values.sum(axis=-1, keepdims=True) - 1) < 1e-6))
+
+
 class _Simplex(_Positive):
     requirement = "positive and sum to 1"
 
@@ -68,8 +91,9 @@ class _PositiveDefinite(Constraint):
         return np.isfinite(cholesky(values))
 
 
-REAL, POSITIVE = Constraint(), _Positive()
+REAL, POSITIVE, UNIT = Constraint(), _Positive(), _Unit()
 SIMPLEX, POSITIVE_DEFINITE = _Simplex(), _PositiveDefinite()
+_CLOSURES: dict[Constraint, Constraint] = {POSITIVE: _NonNegative(), SIMPLEX: _ClosedSimplex()}
 
 
 class Parameter(NamedTuple):
@@ -79,10 +103,24 @@ class Parameter(NamedTuple):
     constraint: Constraint = REAL
     #: The axes that run over components or states, and so move when those are renumbered.
     component_axes: tuple[int, ...] = (0,)
+    #: Whether an entry at 0, or at 1 for `UNIT`, is a normal outcome and not a collapse.
+    closed: bool = False
+    #: Whether it is held at its given value and not estimated. It still has its place in θ.
+    fixed: bool = False
+
+    @property
+    def space(self) -> Constraint:
+        """The constraint, with its edges if they are allowed."""
+        return _CLOSURES.get(self.constraint, self.constraint) if self.closed else self.constraint
 
     @property
     def size(self) -> int:
-        return prod(self.constraint.free_shape(self.shape))
+        """Its number of entries in θ."""
+        return prod(self.space.free_shape(self.shape))
+
+    @property
+    def free_count(self) -> int:
+        return 0 if self.fixed else prod(self.constraint.free_shape(self.shape))
 
 
 @cache

@@ -1,6 +1,6 @@
 """A model whose parameters are all estimated, so that it can be fitted to real data."""
 
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import ClassVar, NamedTuple, Self
@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..models.protocol import Model, Step, require_columns
 from ..numerics.arrays import Array, Mask
+from .boundary import Boundary
+from .boundary import Sweep as Sweep
 from .constraints import Parameter, Shape
 
 Parameters = dict[str, Array]
-#: One EM step from θ, and the mean log-likelihood at θ. Both carry a batch axis.
-Sweep = Callable[[Array], tuple[Array, Array]]
 
 
 class Dataset(NamedTuple):
@@ -36,7 +36,8 @@ class Information(NamedTuple):
     """How the information divides at a fixed point, per observation.
 
     The columns of `frame` are changes of θ in which the complete information is the identity.
-    Working in them keeps every digit, however the data are scaled or correlated.
+    Working in them keeps every digit, however the data are scaled or correlated. There are fewer
+    columns than entries of θ if some are fixed, lie on an edge or must sum to 1.
     """
 
     frame: Array
@@ -57,13 +58,15 @@ class Units(NamedTuple):
         return Units(-self.shift / self.scale, 1 / self.scale)
 
 
-class FreeModel(Model):
-    """A model of declared `parameters`. θ holds the free coordinates of each in turn.
+class ParametricModel(ABC):
+    """What a diagnosis needs of a model. θ holds its declared `parameters`, each in turn.
 
     `unpack`, `convert` and `implied` use arithmetic alone, so a complex step differentiates them.
     """
 
-    name: ClassVar[str]
+    name: str
+    #: Whether the step may have a prior or a ridge, and so rest beside the likelihood's maximum.
+    regularised: ClassVar[bool] = True
     #: The columns that the likelihood is a density of. It is conditional on the others.
     modelled_columns: ClassVar[slice] = slice(None)
 
@@ -71,22 +74,13 @@ class FreeModel(Model):
     @abstractmethod
     def parameters(self) -> dict[str, Parameter]: ...
 
-    @property
-    @abstractmethod
-    def width(self) -> int:
-        """The number of columns in a row of data."""
-
     @abstractmethod
     def describe(self, name: str, index: tuple[int, ...], columns: Sequence[str]) -> str:
         """One entry of a named parameter in words. Components are counted from 1."""
 
     @abstractmethod
-    def sweeper(self, data: Array) -> Sweep:
-        """Like `stepper`, with the log-likelihood from the same pass over the data."""
-
-    @abstractmethod
-    def information(self, theta: Array, data: Dataset) -> Information:
-        """The information at a fixed point, which has no batch axis."""
+    def sweep_on(self, data: Dataset) -> Sweep:
+        """The EM step and mean log-likelihood on these data; NaN outside the parameter space."""
 
     @abstractmethod
     def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
@@ -104,8 +98,21 @@ class FreeModel(Model):
         """A maximum with less `support` than this may be spurious."""
         return 0
 
-    def sweep_on(self, data: Dataset) -> Sweep:
-        return self.sweeper(data.rows[None])
+    def information(self, theta: Array, data: Dataset) -> Information | None:
+        """The exact information at a fixed point. Without it, differences are taken."""
+        return None
+
+    def score(self, theta: Array, data: Dataset) -> Array | None:
+        """The mean log-likelihood's gradient in θ, which makes those differences far cheaper."""
+        return None
+
+    def likelihood_on(self, data: Dataset, sweep: Sweep) -> Callable[[Array], float]:
+        """The mean log-likelihood of one θ. Override it where that costs less than the sweep."""
+        return lambda theta: float(sweep(theta[None])[1][0])
+
+    def check_start(self, theta: Array, data: Dataset, columns: Sequence[str]) -> None:
+        """Raise `InputError` if a user's fit cannot go with the data."""
+        return
 
     def resample(self, rng: np.random.Generator, theta: Array, data: Dataset) -> Dataset:
         """One bootstrap replicate of data whose fit is θ."""
@@ -152,8 +159,17 @@ class FreeModel(Model):
 
     @cached_property
     def size(self) -> int:
-        """The number of free parameters, which is the length of θ."""
+        """The length of θ."""
         return sum(parameter.size for parameter in self.parameters.values())
+
+    @property
+    def free_count(self) -> int:
+        """The number of parameters that are estimated, as BIC counts them."""
+        return sum(parameter.free_count for parameter in self.parameters.values())
+
+    @cached_property
+    def boundary(self) -> Boundary:
+        return Boundary(self.parameters.values())
 
     @property
     def shapes(self) -> dict[str, Shape]:
@@ -166,7 +182,7 @@ class FreeModel(Model):
             values = np.asarray(parameters[name])
             if not pieces:
                 batch = values.shape[: values.ndim - len(parameter.shape)]
-            pieces.append(parameter.constraint.pack(values).reshape(*batch, parameter.size))
+            pieces.append(parameter.space.pack(values).reshape(*batch, parameter.size))
         return np.concatenate(pieces, axis=-1)
 
     def unpack(self, theta: Array) -> Parameters:
@@ -174,18 +190,34 @@ class FreeModel(Model):
         named, end = {}, 0
         for name, parameter in self.parameters.items():
             start, end = end, end + parameter.size
-            shape = theta.shape[:-1] + parameter.constraint.free_shape(parameter.shape)
-            named[name] = parameter.constraint.unpack(theta[..., start:end].reshape(shape))
+            shape = theta.shape[:-1] + parameter.space.free_shape(parameter.shape)
+            named[name] = parameter.space.unpack(theta[..., start:end].reshape(shape))
         return named
 
     def admits(self, theta: Array) -> Mask:
         if theta.shape[-1] != self.size:
             raise InputError(f"θ has {theta.shape[-1]} entries where {self} needs {self.size}")
-        inside = super().admits(theta)
+        inside = np.asarray(np.isfinite(theta).all(axis=-1))
         for name, values in self.unpack(theta).items():
-            holds = self.parameters[name].constraint.holds(values)
+            holds = self.parameters[name].space.holds(values)
             inside = inside & holds.reshape(*inside.shape, -1).all(axis=-1)
         return inside
+
+
+class FreeModel(ParametricModel, Model):
+    """A family's model. It is also an ordinary `Model`, which steps batches of data sets."""
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The number of columns in a row of data."""
+
+    @abstractmethod
+    def sweeper(self, data: Array) -> Sweep:
+        """Like `stepper`, with the log-likelihood from the same pass over the data."""
+
+    def sweep_on(self, data: Dataset) -> Sweep:
+        return self.sweeper(data.rows[None])
 
     def check_layout(self, p: int, shape: tuple[int, ...]) -> None:
         if p != self.size:

@@ -8,28 +8,35 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..numerics.arrays import Array
 from .constraints import SIMPLEX
-from .free import FreeModel, Parameters
+from .free import Parameters, ParametricModel
 
 
-def checked_parameters(model: FreeModel, given: Mapping[str, ArrayLike]) -> Parameters:
-    """A user's named parameters as float64, or `InputError` naming what is wrong with them."""
-    named = {}
+def checked_parameters(
+    model: ParametricModel, given: Mapping[str, ArrayLike], exact: bool = False
+) -> Parameters:
+    """A user's named parameters as float64, or `InputError` naming what is wrong with them.
+
+    Unless they must be ``exact``, they may have been rounded for printing.
+    """
+    named, slack = {}, 1e-6 if exact else 2e-3
     for name, parameter in model.parameters.items():
         if name not in given:
             raise InputError(f"{model.name} needs the parameters {', '.join(model.parameters)}")
-        values, shape, constraint = as_floats(given[name], name), *parameter[:2]
+        values, shape, constraint = as_floats(given[name], name), parameter.shape, parameter.space
         if values.squeeze().shape != tuple(length for length in shape if length != 1):
             raise InputError(f"{name} has shape {values.shape}; these data need {shape}")
         if not np.isfinite(values).all():
             raise InputError(f"{name} holds a value that is not finite")
         values = values.reshape(shape)
-        if constraint is SIMPLEX and values.min() >= 0 and abs(values.sum(-1) - 1).max() < 2e-3:
+        if parameter.constraint is SIMPLEX:
+            if values.min() < 0 or np.abs(values.sum(axis=-1) - 1).max() > slack:
+                raise InputError(f"{name} must be {constraint.requirement}")
             # An emptied component must survive packing, to be reported as a collapse.
-            values = np.maximum(values, 1e-14)
-            values /= values.sum(axis=-1, keepdims=True)
+            values = values if parameter.closed else np.maximum(values, 1e-14)
+            values = values / values.sum(axis=-1, keepdims=True)
         # Packing drops what the constraint implies, so the round trip shows whether that held.
         kept = constraint.unpack(constraint.pack(values))
-        agrees = np.allclose(kept, values, rtol=1e-3, atol=1e-5 * np.abs(kept).max())
+        agrees = np.allclose(kept, values, rtol=slack, atol=slack / 100 * np.abs(kept).max())
         if not (agrees and constraint.holds(kept).all()):
             raise InputError(f"{name} must be {constraint.requirement}")
         named[name] = values

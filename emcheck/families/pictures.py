@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..numerics.arrays import Array
-from .free import FreeModel, Units
+from .free import ParametricModel, Units
 from .mixture import Mixture
 
 _POINTS = 1_200
@@ -37,7 +37,7 @@ class Picture:
 class Scene(NamedTuple):
     """What there is to draw, in standardised units."""
 
-    model: FreeModel
+    model: ParametricModel
     rows: Array
     units: Units
     columns: tuple[str, ...]

@@ -2,14 +2,14 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from ..models.named import build_model
 from ..numerics.arrays import Array
-from .free import FreeModel, Parameters, Units
+from .free import FreeModel, Parameters, ParametricModel, Units
 from .inputs import as_floats
 from .observations import Observations
 from .pictures import Picture, Scene
@@ -37,6 +37,17 @@ class ModelFamily:
             return given
         return {"components": as_floats(parameters["weights"], "weights").size} | given
 
+    def options_from(self, observations: Observations) -> dict[str, Any]:
+        """Fields of the model that need more than the rows, such as the names of categories."""
+        return {}
+
+    def translate(self, stored: Mapping[str, Any]) -> dict[str, Any] | None:
+        """Another library's names for a fit of this family, as its own names and options."""
+        return None
+
+    def fit_of(self, parameters: Mapping[str, Any], rows: Array, **given: Any) -> "Fit":
+        return Fit(self, self.options_of(parameters, rows, **given), parameters)
+
     def read(self, estimator: Any) -> "Fit | None":
         """Another library's fitted object, if it is of this family."""
         return None
@@ -51,7 +62,7 @@ class ModelFamily:
         width = len(observations.columns)
         return observations, observations.values, Units(np.zeros(width), np.ones(width))
 
-    def default_starts(self, model: FreeModel, rows: int) -> int:
+    def default_starts(self, model: ParametricModel, rows: int) -> int:
         return 40 if rows * model.size <= 100_000 else 10
 
     def picture(self, model: Any, scene: Scene) -> Picture | None:
@@ -65,6 +76,8 @@ class Fit:
     family: ModelFamily
     options: Mapping[str, Any]
     parameters: Mapping[str, Any]
+    #: What was assumed in reading it.
+    notes: tuple[str, ...] = field(default=(), kw_only=True)
 
     def matched(self, observations: Observations, named: bool) -> Observations:
         """The data, checked against the fit. Their columns are ``named`` or merely numbered."""

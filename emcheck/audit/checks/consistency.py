@@ -27,7 +27,9 @@ def consistency(case: Case) -> Iterator[Assertion]:
     probability $1 - \delta$. That error is measured by the observed information, and bounded by
     the $\chi^2$ quantile at 0.999, plus the pull of any declared regularisation or prior."""
     model, truth = case.model, case.model.pack(case.truth)
-    frame, missing, _ = model.information(truth, Dataset(case.data))
+    information = model.information(truth, Dataset(case.data))
+    assert information is not None
+    frame, missing, _ = information
     fractions, axes = np.linalg.eigh(missing)
     require(fractions[-1] < 0.9, "the information at the truth is well conditioned")
     whitener = np.sqrt(len(case.data) * (1 - fractions))[:, None] * (axes.T @ np.linalg.inv(frame))

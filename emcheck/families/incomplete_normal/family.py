@@ -7,7 +7,7 @@ import numpy as np
 from ...errors import InputError
 from ...models.named import build_model
 from ...numerics.arrays import Array
-from ..free import FreeModel, Units
+from ..free import FreeModel, ParametricModel, Units
 from ..observations import Observations
 from ..pictures import Picture, Scene, normals_picture
 from ..protocol import ModelFamily
@@ -33,7 +33,7 @@ class IncompleteNormals(ModelFamily):
             observations.refuse_constant()
         return observations, *observations.standardised(common_scale=False)
 
-    def default_starts(self, model: FreeModel, rows: int) -> int:
+    def default_starts(self, model: ParametricModel, rows: int) -> int:
         return 5
 
     def picture(self, model: IncompleteNormal, scene: Scene) -> Picture:
