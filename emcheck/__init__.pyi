@@ -13,6 +13,8 @@ from .claims.comparisons import all_of as all_of
 from .claims.comparisons import at_most as at_most
 from .claims.comparisons import below as below
 from .claims.comparisons import close as close
+from .claims.comparisons import fails as fails
+from .claims.expectations import mean as mean
 from .claims.paper import Paper as Paper
 from .claims.premises import require as require
 from .contraction.api import rates as rates

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from ..claims.comparisons import Comparison, at_most, below, close
-from ..judge.tally import margins
 
 
 def _recording(function: Callable[[Any, Any], Any], form: str) -> Callable[[Any, Any], "Recorded"]:
@@ -84,7 +83,7 @@ class Assertion:
 
     @property
     def holds(self) -> bool:
-        return bool(np.isfinite(self.sides).all() and margins(self.comparison.parts[0]) < 0)
+        return bool(np.isfinite(self.sides).all() and self.comparison.holds)
 
 
 class Transcript:

@@ -7,10 +7,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import ClaimError
+from .expectations import Mean
 
 Values = NDArray[np.float64]
+Side = ArrayLike | Mean
 #: The relative rounding that `at_most` and `close` forgive by default.
 ROUNDING = 1e-9
+#: The relation of a part that `fails` made.
+NO_SIDES = ""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,20 @@ class Part:
     right: Values
     slack: Values
     name: str = ""
+    #: Whether the relation is between the expectations of the sides, over their first axis.
+    averaged: bool = False
+
+    @property
+    def excess(self) -> Values:
+        """How far the left side is past the right one, before any slack."""
+        gap = self.left - self.right
+        return np.abs(gap) if self.relation == "≈" else gap
+
+    @property
+    def fails(self) -> NDArray[np.bool_]:
+        """Where the relation does not hold. That includes NaN."""
+        over = self.excess - self.slack
+        return ~(over < 0 if self.relation == "<" else over <= 0)
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,10 @@ class Comparison:
     """The event that all of its parts hold."""
 
     parts: tuple[Part, ...]
+
+    @property
+    def holds(self) -> bool:
+        return not any(part.fails.any() for part in self.parts)
 
     def __bool__(self) -> bool:
         raise ClaimError(
@@ -45,6 +67,9 @@ def _numbers(side: Any) -> Values:
 
 
 def _compare(relation: str, left: Any, right: Any, rtol: float, atol: ArrayLike) -> Comparison:
+    averaged = next((side for side in (left, right) if isinstance(side, Mean)), None)
+    if averaged is not None:
+        left, right = averaged.spread(left), averaged.spread(right)
     first, second = _numbers(left), _numbers(right)
     if first.shape != second.shape:
         shapes = (first.shape, second.shape)
@@ -65,26 +90,29 @@ def _compare(relation: str, left: Any, right: Any, rtol: float, atol: ArrayLike)
     slack = np.asarray(rtol * np.where(smaller < np.inf, smaller, 0.0) + np.asarray(atol))
     if slack.shape != first.shape:
         raise ClaimError(f"atol has shape {np.shape(atol)}, but the sides have {first.shape}")
-    return Comparison((Part(relation, first, second, slack),))
+    return Comparison((Part(relation, first, second, slack, averaged=averaged is not None),))
 
 
 def at_most(
-    left: ArrayLike, right: ArrayLike, *, rtol: float = ROUNDING, atol: ArrayLike = 0.0
+    left: Side, right: Side, *, rtol: float = ROUNDING, atol: ArrayLike = 0.0
 ) -> Comparison:
     """``left ≤ right`` at every index, up to rounding. NaN is an error, never a pass."""
     return _compare("≤", left, right, rtol, atol)
 
 
-def below(left: ArrayLike, right: ArrayLike) -> Comparison:
+def below(left: Side, right: Side) -> Comparison:
     """``left < right`` at every index, strictly and with no tolerance."""
     return _compare("<", left, right, 0.0, 0.0)
 
 
-def close(
-    left: ArrayLike, right: ArrayLike, *, rtol: float = ROUNDING, atol: ArrayLike = 0.0
-) -> Comparison:
+def close(left: Side, right: Side, *, rtol: float = ROUNDING, atol: ArrayLike = 0.0) -> Comparison:
     """``|left − right| ≤ atol + rtol·min(|left|, |right|)`` at every index."""
     return _compare("≈", left, right, rtol, atol)
+
+
+def fails(reason: str) -> Comparison:
+    """A failure that has no sides to show, such as an exception in the code under test."""
+    return Comparison((Part(NO_SIDES, np.array(1.0), np.array(0.0), np.array(0.0), reason),))
 
 
 def all_of(*unnamed: Comparison, **named: Comparison) -> Comparison:

@@ -2,11 +2,13 @@
 
 import copy
 import random
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ..errors import ClaimError
-from .axes import Axis, Dependent, Source
+from .axes import Dependent
+from .axis import Axis, Source
 from .values import decode, encode
 
 #: Each axis's value, in its stored form.
@@ -16,7 +18,13 @@ Case = dict[str, Any]
 class Strategy(Axis):
     """A Hypothesis strategy as an axis. It has no corners and no rays."""
 
-    def __init__(self, strategy: Any) -> None:
+    def __init__(self, name: str, strategy: Any) -> None:
+        if live := re.search(r"\b(data|functions|randoms|random_module|runner)\(", repr(strategy)):
+            raise ClaimError(
+                f"the axis {name} uses the strategy {live[1]}(), whose values work only inside a "
+                "Hypothesis test and cannot be replayed. Use ec.depending for a range that "
+                "depends on another axis, and `rng` for random data"
+            )
         self.strategy = strategy
 
     def draw(self, source: Source) -> Any:
@@ -44,7 +52,7 @@ def _as_axis(name: str, given: Any) -> Axis:
     from hypothesis.strategies import SearchStrategy
 
     if isinstance(given, SearchStrategy):
-        return Strategy(given)
+        return Strategy(name, given)
     raise ClaimError(
         f"the axis {name} is {given!r}; give ec.integers, ec.reals, ec.among, ec.vectors, "
         f"ec.directions, ec.depending or a Hypothesis strategy. For one value, ec.among({given!r})"
@@ -52,6 +60,8 @@ def _as_axis(name: str, given: Any) -> Axis:
 
 
 class Space:
+    """The cases of a claim. Axes are met in order, so that each may depend on earlier ones."""
+
     def __init__(self, axes: Mapping[str, Any]) -> None:
         self.axes: dict[str, Axis | Dependent] = {}
         for name, axis in axes.items():
@@ -106,18 +116,35 @@ class Space:
 
         A strategy has no corners, and keeps its value in ``filler``.
         """
+        return self._combinations(lambda axis: axis.corners(), limit, rng, filler)
 
-        def corner(pick: Callable[[list[Any]], Any]) -> Case:
-            return self._walk(lambda name, axis: pick(axis.corners() or [filler[name]]))[0]
+    def landmarks(self, limit: int, rng: random.Random, filler: Case) -> list[Case]:
+        """The same for combinations of small integers and midpoints."""
+        return self._combinations(lambda axis: axis.landmarks(), limit, rng, filler)
+
+    def _combinations(
+        self, values: Callable[[Axis], list[Any]], limit: int, rng: random.Random, filler: Case
+    ) -> list[Case]:
+        def combination(pick: Callable[[list[Any]], Any]) -> Case:
+            return self._walk(lambda name, axis: pick(values(axis) or [filler[name]]))[0]
 
         picks: list[Callable[[list[Any]], Any]] = [lambda ends: ends[0], lambda ends: ends[-1]]
         found: dict[str, Case] = {}
         for pick in picks + [rng.choice] * (12 * limit):
-            case = corner(pick)
-            found.setdefault(str(self.to_json(case)), case)
+            case = combination(pick)
+            found.setdefault(self.label(case), case)
             if len(found) >= limit:
                 break
         return list(found.values())
+
+    def label(self, case: Case) -> str:
+        """Equal for equal cases."""
+        return str(self.to_json(case))
+
+    def prerequisites(self, name: str) -> set[str]:
+        """The axes on which this one's range depends, directly or not."""
+        needs = getattr(self.axes[name], "needs", ())
+        return set(needs).union(*map(self.prerequisites, needs))
 
     def simpler(self, case: Case, name: str) -> Iterator[Case]:
         for value in self.axes_at(case)[name].simpler(case[name]):

@@ -8,13 +8,15 @@ from ..claims.claim import Claim, Family
 from ..errors import InputError, WorkerLostError
 from ..results import Fault, Result, Verdict, Witness
 from .check import Check, ClaimRaisedError, OutOfBudgetError
-from .evaluator import Evaluator, capture
+from .evaluator import Evaluator
 from .evidence import Evidence
+from .exploration import explore
+from .independence import require_independent_draws
 from .job import Job
 from .kind import Kind, kind_named
 from .options import DEFAULT_SEED, Options
 from .runners import runner_for
-from .tally import Raised
+from .tally import Raised, capture
 
 _JUDGE = Path(__file__).parent
 
@@ -74,7 +76,7 @@ def judge(job: Job, options: Options, executor: Executor | None = None) -> Resul
         raised = error.raised if isinstance(error, ClaimRaisedError) else capture(error)
         evidence.fault = fault = describe_fault(raised, job)
         if isinstance(error, ClaimRaisedError) and (request := error.request):
-            parameters = evaluator.space.to_json(error.case)
+            parameters = evaluator.space.to_json(request.case)
             evidence.witness = Witness(
                 parameters, stage=request.stage, replicates=request.replicates
             )
@@ -108,9 +110,13 @@ def _decide(kind: Kind[Evidence], check: Check[Evidence]) -> tuple[Verdict, str]
     evidence = check.evidence
     kind.validate(check)
     try:
-        verdict, summary = kind.decide(check, check.search())
+        ranked = explore(check)
+        require_independent_draws(check, ranked)
+        verdict, summary = kind.decide(check, ranked)
     except OutOfBudgetError:
         verdict, summary = None, ""
+        if evidence.witness:
+            verdict, summary = Verdict.REFUTED, "A witness was confirmed before the budget ran out."
     if evidence.witness and verdict is not None:
         return verdict, summary
     if verdict is None or check.search_cut_short:

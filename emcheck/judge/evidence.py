@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ..results import Fault, Premise, Witness
+from ..results import Fault, Premise, Slack, Witness
 
 
 @dataclass
@@ -18,6 +18,7 @@ class Evidence:
     tightness: float | None = None
     closest: Witness | None = None
     points: tuple[tuple[float, float], ...] = ()
+    slack: tuple[Slack, ...] = ()
     witness: Witness | None = None
     fault: Fault | None = None
     simulation_error: float | None = None

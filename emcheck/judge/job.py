@@ -43,7 +43,7 @@ class Job:
         axes |= {name: family.axes.get(name, axis) for name, axis in claim.axes.items()}
         if taken := set(axes) & set(SUPPLIED):
             raise ClaimError(f"an axis cannot be called {min(taken)}: the judge supplies that")
-        judged = {"delta"} if rules.smallest_delta else set()
+        judged = {"delta"} if rules.smallest_plain_delta else set()
         if "setting" in asked and not family.build:
             raise ClaimError("the parameter setting needs models=[...] made with @ec.family")
         for name, parameter in (built_from | asked).items():

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from typing import Any, Generic
 
 from ..results import Verdict
-from .check import Check, Observation
+from .check import Check
 from .evidence import Found
+from .observation import Observation
 from .rules import Rules
 
 

@@ -1,174 +1,272 @@
 """The constant that a bound implies, and how it moves along each axis.
 
 Fitting a constant to the tested data cannot fail. Watching it along a ray can: a wrong shape
-makes it grow without end.
+makes it grow without end. The other axes are searched again along the way, since the worst case
+may lie on a ridge.
 """
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..claims.axes import RAY_SPAN
-from ..claims.space import Case
+from ..claims.intervals import Interval
+from ..claims.space import Case, Space
 from ..errors import ClaimError
 from ..results import Ray, RayPoint
-from .calibration import quantile_bounds
-from .check import Check, Observation
-from .evaluator import Request
+from .check import Check
+from .climbing import beyond, neighbours
 from .evidence import Evidence
-from .tally import Tally
+from .observation import Observation
+from .trend import BLOCKED, GROWS, LEVEL, UNDECIDED, Window, interval
+from .worst_case import WorstCase
 
-#: Growth slower than this power of an axis is not detected.
-_EXPONENT = 0.15
-_INTERVAL_ERROR = 1e-3
+_LEAST_SPAN, _LEAST_WINDOW = 64, 16
+_MOST_POINTS = 10
 _BASES_TRIED = 12
+_FIRST_LOOK = 4
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """The (1 − δ) quantile of statistic/shape at a case, or its maximum if there is no δ."""
+class Line:
+    """An axis that has rays. Positions on it are its values, or log(1/δ) for δ."""
 
-    case: Case
-    value: float
-    low: float
-    high: float
-    #: The same quantile of the statistic alone.
-    statistic: float
-    simulated: bool
+    name: str
+    axis: Interval
+
+    @property
+    def is_delta(self) -> bool:
+        return self.name == "delta"
+
+    @property
+    def directions(self) -> tuple[str, ...]:
+        return ("down",) if self.is_delta else self.axis.ray_directions()
+
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.axis.low if self.axis.log else max(self.axis.low, 1), self.axis.high
+
+    def position(self, value: float) -> float:
+        return -math.log(value) if self.is_delta else value
+
+    def _value(self, position: float) -> Any:
+        value = math.exp(-position) if self.is_delta else position
+        return self.axis.nearest(float(f"{value:.4g}"))
+
+    def window(self, direction: str, low: float, high: float) -> list[Any]:
+        """The values at which the trend is judged, the end last. Empty if the range is too short.
+
+        That is the last third of the range in the logarithm, and at least a factor of 16.
+        """
+        start, end = (low, high) if direction == "up" else (high, low)
+        span = math.exp(abs(math.log(self.position(end) / self.position(start))))
+        if span < (2 if self.is_delta else 0.99 * _LEAST_WINDOW):
+            return []
+        factor = min(span, 4) if self.is_delta else max(_LEAST_WINDOW, span ** (1 / 3))
+        backward = -1 if direction == "up" or self.is_delta else 1
+        return [
+            *(self._value(self.position(end) * factor ** (backward * k)) for k in (1, 0.5)),
+            end,
+        ]
+
+    def grid(self, low: float, high: float) -> list[Any]:
+        """The windows, and points about a factor of four apart in the rest of the range."""
+        found = {value for way in self.directions for value in self.window(way, low, high)}
+        count = 2 if self.is_delta else min(round(math.log(high / low, 4)) + 1, _MOST_POINTS)
+        for value in map(self._value, np.geomspace(self.position(low), self.position(high), count)):
+            if all(abs(math.log(value / other)) > 0.5 for other in found):
+                found.add(value)
+        return sorted(found)
 
 
-def request_at(check: Check[Evidence], case: Case, stage: str, scale: int = 1) -> Request:
-    return Request(case, stage, scale * check.evaluator.replicates(case, 120))
-
-
-def estimate(check: Check[Evidence], case: Case, tally: Tally) -> Estimate:
-    # An excluded replicate stays in the count, and needs no constant.
-    ratios = np.concatenate([tally.ratios, np.zeros((tally.replicates - tally.admitted, 2))])
-    delta = check.evaluator.delta(case)
-    if delta is None:
-        value = low = high = ratios.max(axis=0)
-    else:
-        value, low, high = quantile_bounds(ratios, delta, _INTERVAL_ERROR / 2)
-    numbers = float(value[0]), float(low[0]), float(high[0]), float(value[1])
-    return Estimate(case, *numbers, simulated=tally.simulation_error is not None)
-
-
-def ray_axes(check: Check[Evidence], case: Case) -> dict[str, dict[str, list[float]]]:
-    """Each axis's rays at a case. Raises `ClaimError` for an axis too short to show growth."""
-    found = {name: axis.rays() for name, axis in check.evaluator.space.axes_at(case).items()}
-    found.pop("delta", None)
-    for name, rays in found.items():
-        if rays and not rays["up"]:
+def lines_of(space: Space, case: Case) -> list[Line]:
+    """The axes with rays. Raises `ClaimError` for one that is too short to show growth."""
+    lines = []
+    for name, axis in space.axes_at(case).items():
+        if not isinstance(axis, Interval) or not axis.ray_directions():
+            continue
+        low, high = (line := Line(name, axis)).ends
+        if not line.is_delta and high / low < _LEAST_SPAN * (1 - 1e-9):
             raise ClaimError(
-                f"the axis {name} spans less than a factor of {RAY_SPAN}, too little to tell a "
-                "constant from slow growth; widen it, or list its values with ec.among"
+                f"the axis {name} spans less than a factor of {_LEAST_SPAN}, too little to tell a "
+                "constant from slow growth; widen it, or pass ray=False if its end is a natural "
+                "limit"
             )
-    return {name: rays for name, rays in found.items() if rays}
+        if line.window(line.directions[0], low, high):
+            lines.append(line)
+    return lines
 
 
-def walk(
-    check: Check[Evidence], ranked: Sequence[Observation], axis: str
-) -> list[tuple[Ray, list[Estimate]]]:
-    """The rays of one axis, with the other axes at the worst case whose premises allow a ray."""
-    cases = _admitted_points(check, ranked, axis)
-    line = _measure(check, cases, f"ray-{axis}", 1)
-    walked = []
-    for direction in ray_axes(check, ranked[0].case)[axis]:
-        points = line if direction == "up" else line[::-1]
-        trend, scale = _trend(points, axis), 1
-        repeatable = check.evaluator.delta(ranked[0].case) is not None
-        while trend == "undecided" and repeatable and scale < 16 and _may_grow(points, axis):
-            scale *= 4
-            again = _measure(check, [p.case for p in points[-4:]], f"ray-{axis}-{scale}", scale)
-            points = points[:-4] + again
-            trend = _trend(points, axis)
-        if trend == "grows" and points[-1].simulated:
-            # Growth counts only if it outlasts the error of a simulated population.
-            points = _measure(check, [p.case for p in points], f"ray-{axis}", 1, gauge=True)
-            trend = _trend(points, axis)
+@dataclass(frozen=True)
+class Walk:
+    """A ray, and the worst case at each of its points."""
+
+    ray: Ray
+    cases: list[Case]
+
+
+def walk_rays(
+    check: Check[Evidence], ranked: Sequence[Observation], part: str
+) -> tuple[Case, list[Walk]]:
+    """The worst case for one part, and the rays from it."""
+    search = WorstCase(check, part)
+    ranked = sorted(ranked, key=search.constant, reverse=True)
+    base, names = (search.poll([ranked[0].case]) or ranked)[0], list(ranked[0].case)
+    base = search.climb(base, names, check.effort.cases, [seen.case for seen in ranked[1:4]])
+    base = search.cheapen(base, [name for name in names if name != "delta"], at_any_loss=False)
+    lines = lines_of(check.evaluator.space, base.case)
+    return base.case, [walk for line in lines for walk in _Walker(search, line, ranked).walks(base)]
+
+
+class _Walker:
+    """Follows the worst case along one axis, and judges the trend at each end."""
+
+    def __init__(self, search: WorstCase, line: Line, ranked: Sequence[Observation]) -> None:
+        self.search, self.line, self.ranked, self.check = search, line, ranked, search.check
+        self.space = self.check.evaluator.space
+        # An axis that this one's range depends on would move the ray from under it.
+        fixed = {line.name, "delta", *self.space.prerequisites(line.name)}
+        self.others = [name for name in self.space.axes if name not in fixed]
+
+    def _at(self, case: Case, value: float) -> Case:
+        return self.space.moved(case, {self.line.name: value})
+
+    def walks(self, base: Observation) -> list[Walk]:
+        if self.line.is_delta:
+            base = self.search.cheapen(base, self.others, at_any_loss=True)
+        grid = self.line.grid(*self.line.ends)
+        worst = self._trace(base, grid)
+        if 1 < len(worst) < len(grid):
+            # The premises end the ray early.
+            worst = self._trace(base, self.line.grid(min(worst), max(worst)))
+        return [self._judge(direction, worst) for direction in self.line.directions]
+
+    def _trace(self, base: Observation, grid: list[Any]) -> dict[Any, Observation]:
+        """The worst case at each admitted value, followed outward from ``base``."""
+        windows = [self.line.window(way, grid[0], grid[-1]) for way in self.line.directions]
+        judged = {
+            value
+            for window in windows
+            for value in (window[2:] if self.line.is_delta else window[::2])
+        }
+        origin, worst = base.case[self.line.name], dict[Any, Observation]()
+        ample = self.check.effort.cases >= 50
+        for side in ([v for v in grid if v >= origin], [v for v in grid[::-1] if v < origin]):
+            earlier = last = base
+            for value in side:
+                if (found := self._admitted(last.case, value)) is None:
+                    continue
+                on_ridge = any(earlier.case[name] != last.case[name] for name in self.others)
+                fell = self.search.constant(found) < 0.85 * self.search.constant(last)
+                if value in judged or (not self.line.is_delta and (on_ridge or (fell and ample))):
+                    ahead = beyond(self.check, earlier.case, last.case, self.others)
+                    rivals = [self._at(case, value) for case in (ahead, base.case)]
+                    found = self.search.climb(
+                        found, self.others, self.check.effort.cases // 2, rivals
+                    )
+                worst[value], earlier, last = found, last, found
+        return worst
+
+    def _admitted(self, case: Case, value: float) -> Observation | None:
+        """The case at ``value``, or the worst other one there if the premises exclude it."""
+        start = self._at(case, value)
+        if found := self.search.poll([start]):
+            return found[0]
+        spread = self.ranked[:: max(1, len(self.ranked) // _BASES_TRIED)]
+        borrowed = [
+            self.space.moved(start, {n: seen.case[n] for n in self.others}) for seen in spread
+        ]
+        found = self.search.poll(neighbours(self.check, start, self.others, 1.0))
+        return max(found or self.search.poll(borrowed), key=self.search.constant, default=None)
+
+    def _judge(self, direction: str, worst: dict[Any, Observation]) -> Walk:
+        line, search = self.line, self.search
+        values = line.window(direction, min(worst), max(worst)) if worst else []
+        cases = {value: worst[value].case for value in sorted(worst, reverse=direction == "down")}
+        estimates, trend, statistic_slope = {}, BLOCKED, None
+        slope, low, high = None, None, None
+        if values and all(value in worst for value in values):
+            window, chosen = self._measure(values, [cases[value] for value in values])
+            if window.trend() == GROWS and worst[values[-1]].tally.simulation_error is not None:
+                # Growth counts only if it outlasts the error of a simulated population.
+                window, chosen = self._measure(values, chosen, gauge=True)
+            cases |= zip(values, chosen, strict=True)
+            estimates = dict(zip(values, window.estimates.T, strict=True))
+            trend, (slope, low, high) = window.trend(), window.exponent()
+            if trend == LEVEL and window.rises_late() and self._keeps_pace(window, chosen):
+                trend = UNDECIDED
+            statistic_slope = self._statistic_slope(window, chosen, slope)
+        rest = [value for value in cases if value not in estimates]
+        if rest:
+            found = search.repeated([cases[value] for value in rest], "ray", _FIRST_LOOK)
+            estimates |= zip(rest, found.T, strict=True)
+        ends = {value: interval(estimates[value]) for value in cases}
         ray = Ray(
-            axis=axis,
+            axis=line.name,
             direction=direction,
             trend=trend,
-            slope=_slope([(p.case[axis], p.value) for p in points[-4:]]),
-            statistic_slope=_slope([(p.case[axis], p.statistic) for p in points[-4:]]),
-            points=tuple(RayPoint(float(p.case[axis]), p.value, p.low, p.high) for p in points),
+            slope=slope,
+            statistic_slope=statistic_slope,
+            points=tuple(RayPoint(float(v), c, max(a, 0.0), b) for v, (c, a, b) in ends.items()),
+            part=search.part,
+            slope_low=low,
+            slope_high=high,
         )
-        walked.append((ray, points))
-    return walked
+        return Walk(ray, list(cases.values()))
 
+    def _measure(
+        self, values: list[Any], winners: list[Case], gauge: bool = False
+    ) -> tuple[Window, list[Case]]:
+        """Repeat the estimates until the trend is clear. Gives the case used at each value too.
 
-def _admitted_points(
-    check: Check[Evidence], ranked: Sequence[Observation], axis: str
-) -> list[Case]:
-    """The ray through the worst case, or through a lesser one if premises cut that short."""
-    evaluator = check.evaluator
-    best: list[Case] = []
-    has_premises = any(premise.excluded_replicates for premise in check.evidence.premises)
-    step = max(1, len(ranked) // _BASES_TRIED)
-    for base in [*ranked[:4], *ranked[4::step]]:
-        points = ray_axes(check, base.case)[axis]["up"]
-        cases = [evaluator.space.moved(base.case, {axis: point}) for point in points]
-        if not has_premises:
-            return cases
-        probes = [
-            Request(case, "ray-probe", min(16, evaluator.replicates(case, 8))) for case in cases
+        Each value's worst case is tried at the other two, or luck in the search would look like a
+        trend.
+        """
+        label, positions = self.space.label, tuple(map(self.line.position, values))
+        fields = [
+            list({label(moved): moved for moved in (self._at(c, value) for c in winners)}.values())
+            for value in values
         ]
-        tallies = check.measure(probes)
-        admitted = [case for case, tally in zip(cases, tallies, strict=True) if tally.admitted]
-        best = max(best, admitted, key=len)
-        if len(best) >= 4:
-            break
-    return best
+        count, most = _FIRST_LOOK, 64 if self.line.is_delta else 512
+        while True:
+            tables = [self.search.repeated(field, "ray", count, gauge) for field in fields]
+            leaders = [int(table.mean(axis=0).argmax()) for table in tables]
+            columns = [table[:, leader] for table, leader in zip(tables, leaders, strict=True)]
+            window = Window(positions, np.column_stack(columns), self.line.is_delta)
+            if window.trend() != UNDECIDED or count >= most:
+                return window, [
+                    field[leader] for field, leader in zip(fields, leaders, strict=True)
+                ]
+            fields = [
+                [case for case, own in zip(field, table.T, strict=True) if _may_lead(own, best)]
+                for field, table, best in zip(fields, tables, columns, strict=True)
+            ]
+            count *= 2
+
+    def _keeps_pace(self, window: Window, cases: list[Case]) -> bool:
+        """Look closer at the second half, where a plateau may hide slow growth."""
+        _, middle, end = window.positions
+        between = self.line.axis.nearest(math.sqrt(middle * end))
+        tried = [self._at(case, between) for case in cases[1:]]
+        found = self.search.repeated(tried, "ray", len(window.estimates))
+        estimates = window.estimates[:, [1, 1, 2]]
+        estimates[:, 1] = found[:, found.mean(axis=0).argmax()]
+        return Window((middle, between, end), estimates, in_log_delta=False).keeps_pace()
+
+    def _statistic_slope(
+        self, window: Window, cases: list[Case], slope: float | None
+    ) -> float | None:
+        """The exponent of the left side alone, if the shape is not random."""
+        first, last = window.span
+        shapes = [seen.tally.bounds[self.search.part] for seen in self.search.poll(cases)]
+        if slope is None or len(shapes) < len(cases) or not all(0 < x < math.inf for x in shapes):
+            return None
+        distance = math.log(window.positions[last] / window.positions[first])
+        return slope + math.log(shapes[last] / shapes[first]) / distance
 
 
-def _measure(
-    check: Check[Evidence], cases: Sequence[Case], stage: str, scale: int, gauge: bool = False
-) -> list[Estimate]:
-    requests = [replace(request_at(check, c, stage, scale), gauge_simulation=gauge) for c in cases]
-    return [
-        estimate(check, case, tally)
-        for case, tally in zip(cases, check.measure(requests), strict=True)
-        if check.evaluator.admits(tally)
-    ]
-
-
-def _exponents(start: Estimate, end: Estimate, axis: str) -> tuple[float, float]:
-    """The least and the greatest power of the axis that the two intervals allow."""
-    distance = abs(math.log(end.case[axis] / start.case[axis]))
-
-    def power(above: float, below: float) -> float:
-        return (math.log(max(above, 1e-300)) - math.log(max(below, 1e-300))) / distance
-
-    return power(end.low, start.high), power(end.high, start.low)
-
-
-def _trend(points: Sequence[Estimate], axis: str) -> str:
-    if len(points) < 4:
-        return "blocked"
-    if math.isinf(points[-1].low):
-        return "grows"
-    least, most = zip(*(_exponents(*step, axis) for step in pairwise(points[-4:])), strict=True)
-    if _exponents(points[-3], points[-1], axis)[1] <= _EXPONENT:
-        return "flat"
-    # A true constant may rise steeply and then level off. One that still climbs at nine tenths
-    # of its first pace is a power law with a lower-order term.
-    if most[-1] < 0.9 * least[0]:
-        return "slowing"
-    return "grows" if min(least) >= _EXPONENT else "undecided"
-
-
-def _may_grow(points: Sequence[Estimate], axis: str) -> bool:
-    """Whether narrower intervals could still show growth."""
-    return all(_exponents(*step, axis)[1] >= _EXPONENT for step in pairwise(points[-4:]))
-
-
-def _slope(points: Sequence[tuple[float, float]]) -> float | None:
-    usable = [(at, value) for at, value in points if 0 < value < math.inf]
-    if len(usable) < 2:
-        return None
-    at, value = np.log(usable).T
-    return float(np.polyfit(at, value, 1)[0])
+def _may_lead(estimates: np.ndarray, leader: np.ndarray) -> bool:
+    """Whether these are the leader's estimates, or could yet pass them by more than 2%."""
+    return np.array_equal(estimates, leader) or interval(estimates - 1.02 * leader, 0.9)[2] > 0

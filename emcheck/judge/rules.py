@@ -1,6 +1,6 @@
 """What a kind of claim asks of each evaluation. This half of a kind travels to workers."""
 
-from .tally import Tally
+from ..claims.space import Space
 
 
 class Rules:
@@ -14,10 +14,11 @@ class Rules:
     pathwise = True
     #: If right sides are shapes: the multiple of them at which the claim fails.
     cap: float | None = None
-    #: If an axis called delta is a failure probability: its least value, and whether it must exist.
-    smallest_delta: float | None = None
+    #: If an axis called delta is a failure probability: the least that plain sampling can judge,
+    #: and whether the axis must exist.
+    smallest_plain_delta: float | None = None
     needs_delta = False
 
-    def badness(self, tally: Tally, delta: float | None) -> float:
-        """What the search maximises, for a tally with some replicate admitted."""
-        return tally.margin
+    def searched(self, space: Space) -> Space:
+        """The part of a claim's space that the search covers."""
+        return space

@@ -4,55 +4,60 @@ import contextlib
 import math
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import Any
 
 import hypothesis
 from hypothesis import strategies
-from hypothesis.internal.conjecture.providers import HypothesisProvider
 
-from ..claims.space import Case
-from .evaluator import Evaluator, capture
-from .tally import Tally
+from .evaluator import Evaluator, Request
+from .observation import Observation
+from .survey import survey
+from .tally import Tally, capture
 
 _SEARCHING = ContextVar("searching", default=False)
-_draw_constant = HypothesisProvider._maybe_draw_constant
 
 
-def _no_constants_in_a_search(*arguments: Any, **keywords: Any) -> Any:
+def _stop_harvesting_constants() -> None:
     """Hypothesis harvests constants from whatever modules are loaded, and caches them on disk.
 
-    That would make a search differ between workers, and write to the user's folder. There is no
-    setting for it. Other uses of Hypothesis in the process are left as they were.
+    That would make a strategy's values differ between workers, and write to the user's folder.
+    There is no setting for it, so a private method is wrapped, for the time of a search only. If
+    that method is gone the search still works, and our own axes, which draw below 100, repeat.
     """
-    return None if _SEARCHING.get() else _draw_constant(*arguments, **keywords)
+    with contextlib.suppress(ImportError, AttributeError):
+        provider = import_module("hypothesis.internal.conjecture.providers").HypothesisProvider
+        draw_constant = provider._maybe_draw_constant
+
+        def unless_searching(*arguments: Any, **keywords: Any) -> Any:
+            return None if _SEARCHING.get() else draw_constant(*arguments, **keywords)
+
+        provider._maybe_draw_constant = unless_searching
 
 
-HypothesisProvider._maybe_draw_constant = _no_constants_in_a_search  # type: ignore[method-assign]
+_stop_harvesting_constants()
 
 
 class _StopError(Exception):
     """Ends a chain: at a hit, at an error, or when the budget is spent."""
 
 
-@dataclass
 class _Source:
-    data: strategies.DataObject
+    def __init__(self, data: strategies.DataObject) -> None:
+        # The public `draw` also formats each value for a report, which nobody would read.
+        self.example = getattr(data, "conjecture_data", data).draw
 
     def below(self, count: int) -> int:
-        return int(self.data.conjecture_data.draw(strategies.integers(0, count - 1)))
-
-    def example(self, strategy: Any) -> Any:
-        return self.data.conjecture_data.draw(strategy)
+        return int(self.example(strategies.integers(0, count - 1)))
 
 
 @dataclass
 class Chain:
-    """The cases that one Hypothesis run tried, in order, and whether the budget cut it short."""
+    """The cases that one Hypothesis run tried, in order."""
 
-    tried: list[tuple[Case, Tally]] = field(default_factory=list)
-    cut_short: bool = False
+    tried: list[Observation] = field(default_factory=list)
     #: The case that ended the run early, after any shrinking.
-    stop: tuple[Case, Tally] | None = None
+    stop: Observation | None = None
 
 
 def run_chain(
@@ -60,7 +65,7 @@ def run_chain(
 ) -> Chain:
     """One seeded Hypothesis run of about ``cases`` cases, within a budget of replicates."""
     chain = Chain()
-    seen: dict[int, Tally] = {}
+    seen: dict[str, Observation] = {}
     settles = evaluator.rules.pathwise
     spent = 0
     phases = [hypothesis.Phase.generate, hypothesis.Phase.target]
@@ -81,21 +86,19 @@ def run_chain(
     @hypothesis.given(strategies.data())
     def explore(data: strategies.DataObject) -> None:
         nonlocal spent
-        case = evaluator.space.draw(_Source(data))
-        key = evaluator.key(evaluator.space.to_json(case))
-        if key not in seen:
-            request = evaluator.search_request(case, deadline)
-            spent += request.replicates
-            seen[key] = Tally(cut_short=True) if spent > budget else evaluator.measure(request)
-            chain.tried.append((case, seen[key]))
-        tally = seen[key]
-        chain.cut_short |= tally.cut_short
+        case = evaluator.searched_space.draw(_Source(data))
+        if (label := evaluator.space.label(case)) not in seen:
+            request = Request(case, "search", deadline=deadline, allowance=budget - spent)
+            seen[label] = survey(evaluator, request)
+            spent += seen[label].spent
+            chain.tried.append(seen[label])
+        tally = seen[label].tally
         # Running out of budget while shrinking must not replace the hit in hand.
-        out_of_budget = tally.cut_short and (chain.stop is None or chain.stop[1].cut_short)
+        out_of_budget = tally.cut_short and (chain.stop is None or chain.stop.tally.cut_short)
         if tally.raised or (settles and tally.hits) or out_of_budget:
-            chain.stop = (case, tally)
+            chain.stop = seen[label]
             raise _StopError
-        score = evaluator.badness(case, tally)
+        score = seen[label].badness
         hypothesis.target(score if math.isfinite(score) else math.copysign(1e300, score))
 
     token = _SEARCHING.set(True)
@@ -103,7 +106,7 @@ def run_chain(
         with contextlib.suppress(_StopError):
             explore()
     except Exception as error:
-        chain.stop = ({}, Tally(raised=capture(error)))
+        chain.stop = Observation({}, Tally(raised=capture(error)))
     finally:
         _SEARCHING.reset(token)
     return chain

@@ -5,31 +5,37 @@ from collections.abc import Callable, Iterator
 
 from ..claims.space import Case, Strategy
 from ..errors import ClaimError
-from .check import Check, ClaimRaisedError, Observation, OutOfBudgetError
+from .check import Check, ClaimRaisedError, OutOfBudgetError
+from .evaluator import Request
 from .evidence import Evidence
+from .observation import Observation
 
 
 def simplest_hit(check: Check[Evidence]) -> Observation | None:
     """The search's first hit, shrunk and recorded as the witness."""
     # Chains come first in the search, and have shrunk any strategy that they stopped at.
-    hits = [seen for seen in check.searched if seen.tally.hits][:1]
-    if not hits:
-        return None
+    first = next((seen for seen in check.searched if seen.tally.hits), None)
+    return first and shrunk_witness(check, first)
+
+
+def shrunk_witness(check: Check[Evidence], first: Observation) -> Observation:
+    """Shrink a hit on the streams of its own stage, and record it as the witness."""
+    hits = [first]
 
     def still_hits(case: Case) -> bool:
-        tally = check.measure_one(check.evaluator.search_request(case, None))
+        tally = check.measure(Request(case, first.stage, first.tally.replicates))
         if tally.hits:
             hits.append(Observation(case, tally))
         return tally.hits > 0
 
     with contextlib.suppress(OutOfBudgetError):
-        if not still_hits(hits[0].case):
+        if not still_hits(first.case):
             raise ClaimError(
                 "the same case and stream gave two different answers, so no witness would "
                 "replay; draw all data from `rng`"
             )
-    shrink(check, hits[0].case, still_hits, tries=min(200, 2 * check.effort.cases))
-    check.evidence.witness = check.witness(hits[-1].case, hits[-1].tally, "search")
+    shrink(check, first.case, still_hits, tries=min(200, 2 * check.effort.cases))
+    check.evidence.witness = check.witness(hits[-1].case, hits[-1].tally, first.stage)
     return hits[-1]
 
 
@@ -38,14 +44,14 @@ def shrink(
 ) -> Case:
     """The simplest case reached, in at most ``tries`` calls of ``still_hits``."""
     space = check.evaluator.space
-    seen = {str(space.to_json(case))}
+    seen = {space.label(case)}
     improved = True
     while improved:
         improved = False
         for name in space.axes:
             candidates = _simpler(check, case, name)
             while (candidate := next(candidates, None)) is not None:
-                if (text := str(space.to_json(candidate))) in seen:
+                if (text := space.label(candidate)) in seen:
                     continue
                 if len(seen) > tries:
                     return case

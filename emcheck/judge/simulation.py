@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..claims.comparisons import Part
+from .calling import Call
 
 # Replicas scatter by four standard errors, so this allows ten.
 _SPREADS = 2.5
@@ -19,9 +20,21 @@ _UNRESOLVED_SHARE = 0.5
 
 
 def allow_for(
-    parts: Sequence[Part], replicas: Sequence[Sequence[Part]], *, seeking: bool
+    calls: Sequence[Call], replicas: Sequence[Sequence[Call]], *, seeks: bool
+) -> tuple[list[Call], float, bool]:
+    """Calls with the allowance added, its share of the sides, and whether it swamps them."""
+    widened, largest_share, unresolved = [], 0.0, False
+    for place, (parts, premises) in enumerate(calls):
+        twins = [run[place].parts for run in replicas if place < len(run)]
+        parts, share, undecided = _widen(parts, twins, seeks)
+        widened.append(Call(parts, premises))
+        largest_share, unresolved = max(largest_share, share), unresolved or undecided
+    return widened, largest_share, unresolved
+
+
+def _widen(
+    parts: Sequence[Part], replicas: Sequence[Sequence[Part]], seeks: bool
 ) -> tuple[list[Part], float, bool]:
-    """Parts with the allowance added, its share of the sides, and whether it swamps them."""
     widened, largest_share, unresolved = [], 0.0, False
     for place, part in enumerate(parts):
         gap = part.left - part.right
@@ -38,5 +51,5 @@ def allow_for(
         decides = np.abs(gap) < allowance
         unresolved |= bool(decides.any()) and share > _UNRESOLVED_SHARE
         largest_share = max(largest_share, share)
-        widened.append(replace(part, slack=part.slack + (-allowance if seeking else allowance)))
+        widened.append(replace(part, slack=part.slack + (-allowance if seeks else allowance)))
     return widened, largest_share, unresolved

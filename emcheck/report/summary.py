@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..results import Result, Run, Verdict
-from ..results.text import counted
+from ..results.wording import counted
 from .entries import IMPACTS, SEVERITY, Contents, Entry
 
 _WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")

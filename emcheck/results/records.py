@@ -43,7 +43,10 @@ class Witness:
 
 @dataclass(frozen=True)
 class Coverage:
-    """How often the bound held on fresh data at one case."""
+    """How often the bound held on fresh data at one case.
+
+    If it is `estimated`, the counts are those of plain draws that would be as precise.
+    """
 
     parameters: dict[str, Any]
     successes: int
@@ -57,10 +60,57 @@ class Coverage:
     p_value: float
     #: What `calibrate` returned there, in order.
     calibrated: tuple[float, ...] = ()
+    calibrated_names: tuple[str, ...] = ()
+    #: Whether it comes from splitting. Then `high` is guaranteed, and `low` is an estimate.
+    estimated: bool = False
 
     @property
     def rate(self) -> float:
         return self.successes / self.trials
+
+    @property
+    def failure_rate(self) -> float:
+        return (self.trials - self.successes) / self.trials
+
+
+@dataclass(frozen=True)
+class CoveragePoint:
+    """The `Coverage` of the worst case at one of the claim's δ."""
+
+    delta: float
+    successes: int
+    trials: int
+    low: float
+    high: float
+    estimated: bool = False
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Slack:
+    """The right side of ``part`` could be divided by ``factor``, at the case where that is least.
+
+    For a bound up to a constant, 1/``factor`` is the constant that the part needs.
+    """
+
+    part: str
+    factor: float
+    parameters: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """The averages of both sides on fresh draws, at the comparison that came closest."""
+
+    parameters: dict[str, Any]
+    part: str
+    left: float
+    right: float
+    #: Of left − right.
+    standard_error: float
+    draws: int
+    #: Whether a refutation is guaranteed. If not, it rests on a normal approximation.
+    exact: bool
 
 
 @dataclass(frozen=True)
@@ -88,13 +138,18 @@ class Ray:
     axis: str
     #: "up" or "down". The points are in that order.
     direction: str
-    #: "grows", "flat", "slowing", "undecided", or "blocked" if premises left under four points.
+    #: "level", "grows", "undecided", or "blocked" if the premises leave too short a range.
     trend: str
-    #: The constant goes like axis**slope over the last four points.
+    #: At the ray's end the constant goes like axis**slope. For delta, like log(1/δ)**slope.
     slope: float | None
     #: The same exponent for the statistic alone.
     statistic_slope: float | None
     points: tuple[RayPoint, ...]
+    #: The part of an `all_of` whose constant this is.
+    part: str = ""
+    #: The ends of the slope's 99% interval.
+    slope_low: float | None = None
+    slope_high: float | None = None
 
 
 @dataclass(frozen=True)
@@ -153,13 +208,25 @@ class ResultRecord:
     #: (left, right) on the worst replicate of each searched case, up to 200 of them.
     points: tuple[tuple[float, float], ...] = ()
     coverage: Coverage | None = None
+    #: From the largest δ to the smallest.
+    coverage_curve: tuple[CoveragePoint, ...] | None = None
+    slack: tuple[Slack, ...] = ()
+    mean: Expectation | None = None
     constant: Constant | None = None
     rays: tuple[Ray, ...] = ()
+    #: Axes along which no ray followed the constant.
+    unfollowed: tuple[str, ...] = ()
     fault: Fault | None = None
     #: The allowance for a simulated population, as a share of the sides compared.
     simulation_error: float | None = None
     #: A bound on the chance that sampling noise refutes this claim although it is true.
     false_alarm: float = 0.0
+    #: The name of the paper that the id belongs to, if any.
+    paper: str = ""
+    #: Scripts, relative to the run's folder. A certificate confirms a refutation without emcheck,
+    #: and exits 0. An audit's reproducer fails for as long as the fault is there.
+    certificate: str | None = None
+    reproducer: str | None = None
 
     @property
     def as_expected(self) -> bool:

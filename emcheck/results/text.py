@@ -6,7 +6,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from .records import Coverage, ResultRecord, Witness
+from .records import Coverage, CoveragePoint, ResultRecord, Slack, Witness
+from .wording import chance, counted, describe_ray
 
 _NEGATIONS = {"≤": ">", "<": "≥", "≈": "≠"}
 
@@ -29,7 +30,7 @@ def format_case(parameters: dict[str, Any]) -> str:
 def format_sides(witness: Witness) -> str:
     """Both sides, with as many digits as it takes to tell them apart."""
     if witness.left is None or witness.right is None:
-        return ""
+        return witness.part
     digits = next(
         (d for d in range(6, 18) if f"{witness.left:.{d}g}" != f"{witness.right:.{d}g}"), 6
     )
@@ -38,7 +39,25 @@ def format_sides(witness: Witness) -> str:
     return f"{sides} ({witness.part})" if witness.part else sides
 
 
+def _failures(seen: Coverage | CoveragePoint) -> str:
+    rate = chance((seen.trials - seen.successes) / seen.trials)
+    source = "estimated by splitting" if seen.estimated else f"{seen.trials:,} draws"
+    return f"fails {rate} ({source}), interval [{chance(1 - seen.high)}, {chance(1 - seen.low)}]"
+
+
+def _slack(slack: Slack, up_to_constant: bool) -> str:
+    if up_to_constant:
+        text = f"needs the constant {1 / slack.factor:.3g}"
+    elif slack.factor < 1.005:
+        text = "could be no smaller"
+    else:
+        text = f"could be {slack.factor:.3g} times smaller"
+    return f"the bound{f' in {slack.part}' if slack.part else ''} {text}"
+
+
 def format_coverage(coverage: Coverage) -> str:
+    if coverage.estimated or coverage.target > 0.9999:
+        return _failures(coverage) + f", against a claimed {chance(1 - coverage.target)}"
     return (
         f"{coverage.rate:.4f} ({coverage.successes:,} of {coverage.trials:,}), interval "
         f"[{coverage.low:.4f}, {coverage.high:.4f}], against a claimed {coverage.target:.6g}"
@@ -50,15 +69,11 @@ def replay_command(result: ResultRecord, folder: str | Path) -> str:
     return shlex.join(["emcheck", "replay", str(folder), result.id, *model])
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun if count == 1 else noun + 's'}"
-
-
 def case_of(result: ResultRecord) -> tuple[str, dict[str, Any]]:
     """What to call the one case most worth showing, and its parameters."""
     if result.witness:
         return "case", result.witness.parameters
-    closest = result.constant or result.coverage or result.closest
+    closest = result.constant or result.coverage or result.mean or result.closest
     return "closest case", closest.parameters if closest else {}
 
 
@@ -66,8 +81,9 @@ def evidence_rows(result: ResultRecord) -> list[tuple[str, str]]:
     """Whatever evidence the record holds, as (heading, text) pairs, for terminals and pages."""
     rows = []
     constant, coverage = result.constant, result.coverage
-    if sides := result.witness or (None if constant or coverage else result.closest):
-        rows.append(("worst draw" if coverage else "sides", format_sides(sides)))
+    if sides := result.witness or (None if constant or coverage or result.mean else result.closest):
+        heading = "worst draw" if coverage else "sides"
+        rows.append((heading if sides.left is not None else "failure", format_sides(sides)))
     if constant:
         text = f"{constant.value:.3g}, interval [{constant.low:.3g}, {constant.high:.3g}]"
         if constant.parameters != case_of(result)[1]:
@@ -76,9 +92,22 @@ def evidence_rows(result: ResultRecord) -> list[tuple[str, str]]:
     if coverage and coverage.trials:
         remark = ", with the upper end of that constant" if constant and not result.witness else ""
         rows.append(("coverage", format_coverage(coverage) + remark))
-        rows.append(("calibrated", ", ".join(f"{value:.3g}" for value in coverage.calibrated)))
-    rows.append(("rays", "; ".join(f"{r.axis} {r.direction}: {r.trend}" for r in result.rays)))
-    if result.tightness is not None:
+        names = coverage.calibrated_names or [
+            f"quantile {k + 1}" for k in range(len(coverage.calibrated))
+        ]
+        named = zip(names, coverage.calibrated, strict=False)
+        rows.append(("calibrated", ", ".join(f"{name} = {value:.3g}" for name, value in named)))
+    if len(curve := result.coverage_curve or ()) > 1:
+        rows += [("curve", f"at δ = {point.delta:g} it {_failures(point)}") for point in curve]
+    if mean := result.mean:
+        test = "an exact test" if mean.exact else "a normal approximation"
+        text = f"{mean.left:.6g} against {mean.right:.6g}, standard error {mean.standard_error:.2g}"
+        rows.append(("expectations", f"{text}, on {counted(mean.draws, 'draw')}; {test}"))
+    rows += [("ray", describe_ray(ray)) for ray in result.rays]
+    rows.append(("no ray along", ", ".join(result.unfollowed)))
+    if not constant or len(result.slack) > 1:
+        rows += [("slack", _slack(slack, constant is not None)) for slack in result.slack]
+    if result.tightness is not None and not (result.slack or result.witness or coverage):
         rows.append(("tightness", f"left ÷ right reached {result.tightness:.3g} in the search"))
     for premise in result.premises:
         excluded = f"{premise.excluded_cases:,} of {counted(result.cases, 'case')}"
@@ -88,7 +117,8 @@ def evidence_rows(result: ResultRecord) -> list[tuple[str, str]]:
         text = f"{counted(result.cases, 'case')}, {result.admitted:,} within the premises"
         rows.append(("search", f"{text}; {counted(result.replicates, 'evaluation')} in all"))
     if result.false_alarm:
-        rows.append(("false alarm", f"chance at most {result.false_alarm:.2g}"))
+        bound = "nominally" if result.mean and not result.mean.exact else "at most"
+        rows.append(("false alarm", f"chance {bound} {result.false_alarm:.2g}"))
     return [(heading, text) for heading, text in rows if text]
 
 

@@ -50,10 +50,18 @@ def test_a_wrong_shape_is_not_supported(shape, verdict, axis, slope, seed):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("knee", [100, 1000, 3000])
+@pytest.mark.parametrize("knee", [100, 1000])
 def test_a_constant_that_rises_and_levels_off_is_supported(knee, seed):
     claim = mean_bound(lambda p, n, sigma: sigma * np.sqrt(p / n) * (1 + knee / n), 10_240)
     assert ec.check(claim, seed=seed).verdict == "supported"
+
+
+def test_a_plateau_beyond_the_range_is_not_seen():
+    def shape(p, n, sigma):
+        return sigma * np.sqrt(p / n) * (1 + 3000 / n)
+
+    assert ec.check(mean_bound(shape, 10_240)).verdict == "doubtful"
+    assert ec.check(mean_bound(shape, 10**6)).verdict == "supported"
 
 
 def test_a_lower_order_term_does_not_hide_growth():

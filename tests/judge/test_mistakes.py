@@ -45,8 +45,8 @@ def test_a_mistake_is_named(function, message):
     ("axes", "message"),
     [
         ({}, "an axis called delta"),
-        ({"delta": ec.among(0.6)}, "delta = 0.6 is refused"),
-        ({"delta": ec.among(1e-12)}, "is refused"),
+        ({"delta": ec.among(0.995)}, "delta = 0.995 is refused"),
+        ({"delta": ec.among(1e-13)}, "is refused"),
         ({"delta": 0.1}, "ec.among(0.1)"),
     ],
 )
