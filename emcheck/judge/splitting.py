@@ -101,7 +101,7 @@ class Particles:
 
     def next_level(self, stride: float) -> Level:
         order = np.lexsort(self.scores.T[::-1])
-        score, reach = self.scores[order][-1 - int(_KEPT * len(order))]
+        score, reach = self.scores[order][-1 - int(_KEPT * len(self.scores))]
         return Level(float(score), float(reach), stride)
 
     def keep(self, level: Level) -> bool:
@@ -136,7 +136,8 @@ class Pilot:
 
     def quantile(self, tail: float) -> float:
         """The score that is exceeded with probability ``tail``."""
-        return float(self.scores[min(np.searchsorted(-self.masses, -tail), len(self.scores) - 1)])
+        place = int(np.searchsorted(-self.masses, -tail))
+        return float(self.scores[min(place, len(self.scores) - 1)])
 
     @property
     def varies(self) -> bool:
