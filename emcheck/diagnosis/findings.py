@@ -11,7 +11,7 @@ from ..families.free import Parameters
 from ..families.pictures import Scene
 from ..families.protocol import Fit
 from ..numerics.arrays import Array
-from .intervals import RIDGE_SHARE, wald_intervals
+from .intervals import RIDGE_SHARE, likelihood_intervals
 from .limit import Limit, slow_direction
 from .path import Path
 from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Mode, ParameterRow, Status, steps_to
@@ -46,7 +46,7 @@ class Findings:
             notes.append(note)
         status = limit.failure or (Status.STOPPED_EARLY if steps else Status.CONVERGED)
 
-        wald, withheld = wald_intervals(limit)
+        intervals, withheld = likelihood_intervals(limit)
         if withheld:
             advice = "" if self.bootstrap else " The bootstrap gives intervals."
             notes.append(f"Read the standard errors as a scale only: {withheld}.{advice}")
@@ -75,9 +75,9 @@ class Findings:
             slow_direction=slow_direction(limit),
             parameters=problem.parameters(limit.theta),
             standard_errors=self._standard_errors(),
-            intervals=wald,
+            intervals=intervals,
             regression=model.implied(limit.theta, problem.units) or None,
-            estimates=tuple(self._estimates(values, wald)),
+            estimates=tuple(self._estimates(values, intervals)),
             modes=modes,
             starts={kind: count for kind, count in starts.items() if count},
             bootstrap=self.bootstrap,
@@ -185,7 +185,7 @@ class Findings:
             for s in maxima
         )
 
-    def _estimates(self, values: Array, wald: Parameters | None) -> Iterator[ParameterRow]:
+    def _estimates(self, values: Array, intervals: Parameters | None) -> Iterator[ParameterRow]:
         problem, errors = self.limit.problem, self.limit.errors
         given = None if self.given is None else problem.quantities(self.given)
         offsets: dict[int, float] = {}
@@ -193,7 +193,7 @@ class Findings:
             offsets = dict(
                 zip(problem.labels, self.limit.offsets(self.given).tolist(), strict=True)
             )
-        chosen = self.bootstrap.intervals if self.bootstrap else wald
+        chosen = self.bootstrap.intervals if self.bootstrap else intervals
         ends = np.hstack([pair.reshape(2, -1) for pair in chosen.values()]) if chosen else None
         for place, label in (problem.labels | problem.implied_labels).items():
             yield ParameterRow(

@@ -1,34 +1,110 @@
-"""95% intervals for the parameters: Wald's where they can be trusted, and the bootstrap's."""
+"""95% intervals for the parameters: from the profile likelihood, and from the bootstrap."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from ..families.constraints import POSITIVE, SIMPLEX, UNIT
 from ..families.free import Parameters
-from .limit import Limit, examine
+from ..numerics.arrays import Array, Mask, blocks
+from .limit import Limit, examine, spread
+from .profile import Z_95, ProfileLikelihood
 from .result import Bootstrap
 from .search import Progress
 
-# Wald intervals are withheld past these limits; docs/diagnose.md has the coverage behind them.
-_WALD_RATE = 0.95
-_WALD_ROWS = 100
+# docs/intervals.md has the coverage behind these limits.
+_FEWEST_ROWS, _FEWEST_ROWS_FOR_WALD = 20, 100
 RIDGE_SHARE = 0.01
-_Z_95 = 1.959963984540054
+# Wald's intervals serve for the rest once this many in turn have ends this near the profile's.
+_AGREEMENTS, _AGREEING_ERRORS = 4, 0.4
+# Within this many standard errors of its limit, a probability or a rate is always profiled.
+_NEAR_EDGE = 6
 
 
-def wald_intervals(limit: Limit) -> tuple[Parameters | None, str | None]:
+def likelihood_intervals(limit: Limit) -> tuple[Parameters | None, str | None]:
     """The intervals or, where there are standard errors but no intervals, the reason."""
     problem = limit.problem
-    if limit.errors is None or limit.rate is None:
+    if limit.errors is None:
         return None, None
-    if limit.rate >= _WALD_RATE:
-        return None, "at a rate this near 1, Wald intervals can cover too seldom"
-    if limit.support.min() < _WALD_ROWS:
-        return None, f"with under {_WALD_ROWS} rows behind a variance, Wald intervals can mislead"
+    # Each slope of a regression uses up a row, and maximum likelihood does not allow for that.
+    slopes = 0 if problem.response is None else len(problem.columns)
+    fewest = max(_FEWEST_ROWS, 4 * problem.model.least_support(), 8 * slopes)
+    if (rows := limit.support.min()) < fewest:
+        return None, f"with under {fewest} rows behind a parameter, intervals can mislead"
     if problem.model.ridge_share(limit.theta) > RIDGE_SHARE:
         return None, "reg_covar biases the variances"
-    ends = problem.quantities(limit.theta) + _Z_95 * np.outer([-1, 1], limit.errors)
+    ends = _profile_ends(limit, limit.errors, wald_allowed=rows >= _FEWEST_ROWS_FOR_WALD)
+    if ends is None or not np.isfinite(ends := _with_edges(limit, ends)).all():
+        return None, "the likelihood is far from quadratic, and its profile could not be traced"
     return problem.by_name(ends), None
+
+
+def _profile_ends(limit: Limit, errors: Array, wald_allowed: bool) -> Array | None:
+    """Every quantity's low and high end. On large data, only the most doubtful are profiled."""
+    problem, profile = limit.problem, ProfileLikelihood(limit)
+    wald = problem.quantities(limit.theta) + Z_95 * np.outer([-1, 1], errors)
+    is_small = 8 * len(errors) <= problem.affordable_steps(3e7, 0, 1_000)
+    budget = problem.affordable_steps(3e9, 200, 20_000)
+
+    # The more of a quantity's information is missing, the less its likelihood is a parabola.
+    complete = spread(limit, profile.deviations * np.sqrt(profile.observed)[:, None])
+    free, near_edge = np.flatnonzero(errors > 0), _near_edge(limit, errors)
+    if not len(free):
+        return wald
+    places = free[np.lexsort([complete[free] / errors[free], ~near_edge[free]])][:budget]
+    cuts = blocks(len(profile.deviations), len(errors), budget=2**20)
+    changes = [problem.changes(limit.theta, profile.deviations[cut])[:, places] for cut in cuts]
+    directions = (np.concatenate(changes) / errors[places]).T
+
+    ends, agreements = wald.copy(), 0
+    # Two quantities can be one parameter: both triangles of a matrix, or the weights of a pair.
+    known: dict[bytes, Array | None] = {}
+    for place, direction in zip(places, directions, strict=True):
+        already = len(known)
+        for side, a in enumerate((-direction, direction)):
+            if (key := (a.round(9) + 0.0).tobytes()) not in known:
+                known[key] = profile.end(a)
+            if (theta := known[key]) is None or profile.steps > budget:
+                return None
+            ends[side, place] = problem.quantities(theta)[place]
+        agrees = np.abs(ends[:, place] - wald[:, place]).max() < _AGREEING_ERRORS * errors[place]
+        agreements = agreements + (len(known) > already) if agrees and not near_edge[place] else 0
+        if agreements >= _AGREEMENTS and wald_allowed and not is_small:
+            break
+    return ends
+
+
+def _near_edge(limit: Limit, errors: Array) -> Mask:
+    problem = limit.problem
+    values = problem.by_name(problem.quantities(limit.theta))
+    room = {name: np.full_like(each, np.inf) for name, each in values.items()}
+    for name, parameter in problem.model.parameters.items():
+        if parameter.constraint in (SIMPLEX, UNIT):
+            room[name] = np.minimum(values[name], 1 - values[name])
+        elif parameter.constraint is POSITIVE:
+            room[name] = values[name]
+    return np.concatenate(list(room.values()), axis=None) < _NEAR_EDGE * errors
+
+
+def _with_edges(limit: Limit, ends: Array) -> Array:
+    """Widened for each entry on an edge, which has a slope of the likelihood but no curvature.
+
+    Its interval ends where the tangent has fallen by 1.92. A concave likelihood falls sooner.
+    """
+    problem, boundary, theta = limit.problem, limit.problem.model.boundary, limit.theta
+    if limit.held is None:
+        return ends
+    by_design = problem.zeros if problem.structural_zeros and problem.zeros is not None else False
+    probabilities = np.concatenate([np.flatnonzero(boundary.unit), *boundary.simplices], axis=None)
+    values = problem.quantities(theta)
+    for entry in np.flatnonzero(limit.held & ~np.asarray(by_design)).tolist():
+        off = boundary.with_gaps(theta, np.arange(len(theta)) == entry, boundary.gaps(theta) + 1e-6)
+        place, change = problem.place_of(theta, entry), problem.changes(theta, off - theta)
+        reach = np.divide(Z_95**2 / 2, limit.edge_slopes[place])
+        reach = min(reach, 1.0) if entry in probabilities else reach
+        end = values + reach * change / abs(change[place])
+        ends = np.array([np.minimum(ends[0], end), np.maximum(ends[1], end)])
+    return ends
 
 
 def bootstrap(

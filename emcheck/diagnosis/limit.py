@@ -48,7 +48,7 @@ class Limit:
     @cached_property
     def errors(self) -> Array | None:
         """The standard error of each quantity; 0 for one that is fixed, or rests on an edge."""
-        return None if self.deviations is None else _spread(self, self.deviations)
+        return None if self.deviations is None else spread(self, self.deviations)
 
     @cached_property
     def edge_slopes(self) -> dict[int, float]:
@@ -234,7 +234,7 @@ def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
     return float(abs(values[top])), vectors[:, top].real
 
 
-def _spread(limit: Limit, directions: Array) -> Array:
+def spread(limit: Limit, directions: Array) -> Array:
     """The root sum of squares of each quantity's change along the directions."""
     directions = directions if len(directions) else 0 * limit.theta[None]
     cuts = blocks(len(directions), directions.shape[1], budget=2**20)

@@ -61,7 +61,7 @@ class ParameterRow:
     label: str
     value: float
     standard_error: float | None
-    #: The bootstrap's if there is one, else Wald's where that can be trusted.
+    #: The bootstrap's if there is one, else the profile likelihood's.
     interval: tuple[float, float] | None
     #: Its value in the given fit, and how many standard errors that is from `value`.
     given: float | None
@@ -102,7 +102,7 @@ class Diagnosis:
     parameters: Parameters
     #: An entry that is fixed, or rests on an edge of its range, has none and is masked.
     standard_errors: Parameters | None
-    #: 95% Wald intervals, first axis (low, high); None where they would not cover.
+    #: 95% profile-likelihood intervals, first axis (low, high); None where they would not cover.
     intervals: Parameters | None
     #: ``intercept``, ``slopes`` and ``variance`` of the regression that a normal implies.
     regression: Parameters | None

@@ -83,7 +83,7 @@ def _pace(rate: float) -> str:
 
 
 def grids(found: Diagnosis) -> list[Grid]:
-    interval = "95% bootstrap" if found.bootstrap else "95% Wald"
+    interval = "95% bootstrap" if found.bootstrap else "95% interval"
     header = ["Parameter", "ParameterRow", "Std. error", interval, "Given fit", "Off by (s.e.)"]
     rows = [_cells(estimate) for estimate in found.estimates]
     used = [i for i in range(len(header)) if any(row[i] for row in rows)]

@@ -48,8 +48,6 @@ def test_distance_and_steps_are_those_of_plain_em_run_to_its_end(seed):
     assert found.distance == pytest.approx(distances[0], rel=1e-5)
     assert found.steps_remaining == np.argmax(distances < 0.1)
     assert found.steps_to(1e-4) == pytest.approx(np.argmax(distances < 1e-4), rel=0.05)
-    assert found.intervals is None
-    assert "scale only" in found.notes[0]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -228,17 +226,8 @@ def test_the_bootstrap_spreads_like_the_standard_errors_and_repeats():
     np.testing.assert_array_equal(again.bootstrap.rates, found.bootstrap.rates[:40])
 
 
-@pytest.mark.parametrize("seed", [34, 77])
-def test_a_slow_fit_that_looks_faster_by_chance_gets_no_wald_intervals(seed):
-    truth = {"weights": [0.75, 0.25], "means": [[0], [2]], "covariances": [[[1]], [[1]]]}
-    found = ec.diagnose(truth, overlapping(seed))
-    assert found.rate < 0.975
-    assert found.distance > 3  # so intervals would miss the truth
-    assert found.intervals is None
-
-
 @pytest.mark.parametrize("replicates", [200, pytest.param(2000, marks=pytest.mark.slow)])
-def test_wald_intervals_cover_at_four_sigma(replicates):
+def test_intervals_cover_at_four_sigma(replicates):
     truth = {"weights": [0.75, 0.25], "means": [[0], [4]], "covariances": [[[1]], [[1]]]}
     covered = []
     for seed in range(replicates):

@@ -1,0 +1,84 @@
+"""The default intervals end where the likelihood, maximised by another method, has fallen 1.92."""
+
+import numpy as np
+import pytest
+from scipy import optimize, stats
+
+import emcheck as ec
+from emcheck.diagnosis.profile import ProfileLikelihood
+
+
+def two_normals(gap, n, seed):
+    rng = np.random.default_rng(seed)
+    x = rng.standard_normal(n) + gap * (rng.random(n) < 0.25)
+    truth = {"weights": [0.75, 0.25], "means": [[0], [gap]], "covariances": np.ones((2, 1, 1))}
+    return x, ec.diagnose(truth, x)
+
+
+def flat(named):
+    return np.concatenate([named["weights"][:1], named["means"], named["covariances"]], axis=None)
+
+
+def statistic(deviance, estimate, held, value):
+    """The likelihood-ratio statistic for one parameter, by a general optimiser in small moves."""
+    others = np.delete(estimate, held)
+    for at in np.linspace(estimate[held], value, 5)[1:]:
+        best = optimize.minimize(lambda free, at=at: deviance(np.insert(free, held, at)), others)
+        others = best.x
+    return best.fun - deviance(estimate)
+
+
+@pytest.mark.parametrize(("gap", "n", "seed"), [(2, 2000, 1), (2.5, 2000, 34), (4, 120, 0)])
+def test_each_end_of_a_mixture_is_on_the_likelihood_ratio_contour(gap, n, seed):
+    x, found = two_normals(gap, n, seed)
+
+    def deviance(p):
+        weights, deviations = np.clip([p[0], 1 - p[0]], 1e-9, 1), np.sqrt(np.abs(p[3:]))
+        densities = np.exp(-(((x[:, None] - p[1:3]) / deviations) ** 2) / 2) / deviations
+        return -2 * np.log(densities @ weights + 1e-300).sum()
+
+    estimate = flat(found.parameters)
+    for side, sign in enumerate([-1, 1]):
+        ends = flat({name: pair[side] for name, pair in found.intervals.items()})
+        assert (sign * (ends - estimate) > 0).all()
+        statistics = [statistic(deviance, estimate, i, end) for i, end in enumerate(ends)]
+        np.testing.assert_allclose(statistics, 3.84, atol=0.3)
+
+
+def test_a_normal_gets_the_intervals_of_its_closed_form():
+    x = np.random.default_rng(0).normal(50, 4, 30)
+    found = ec.diagnose_data(x, "incomplete-normal")
+    critical = stats.chi2.ppf(0.95, 1) / len(x)
+    reach = x.std() * np.sqrt(np.expm1(critical))
+    # The constrained M-step is exact to first order, which leaves a relative error of 1/n.
+    ends = found.intervals["mean"].ravel() - x.mean()
+    np.testing.assert_allclose(ends, [-reach, reach], rtol=1 / len(x))
+    ratios = x.var() / found.intervals["covariance"].ravel()
+    np.testing.assert_allclose(ratios - 1 - np.log(ratios), critical, rtol=0.03)
+
+
+@pytest.mark.parametrize("count", [20, pytest.param(300, marks=pytest.mark.slow)])
+def test_intervals_are_shown_and_cover_where_em_is_slow(count):
+    truth, covered = np.array([0.75, 0, 2, 1, 1]), []
+    for seed in range(count):
+        ends = two_normals(2, 2000, seed)[1].intervals
+        low, high = (flat({name: pair[side] for name, pair in ends.items()}) for side in (0, 1))
+        covered.append(np.mean((low <= truth) & (truth <= high)))
+    assert np.mean(covered) > 0.95 - 3 * np.sqrt(0.95 * 0.05 / count)
+
+
+def test_large_data_cost_a_few_steps_and_get_intervals_near_walds(monkeypatch):
+    profiles, end = set(), ProfileLikelihood.end
+    monkeypatch.setattr(ProfileLikelihood, "end", lambda p, a: profiles.add(p) or end(p, a))
+    rng = np.random.default_rng(0)
+    rows = rng.standard_normal((20_000, 6)) + 2 * (rng.random((20_000, 1)) < 0.4)
+    found = ec.diagnose_data(rows, "gaussian-mixture", starts=1)
+    assert profiles.pop().steps < 30
+    for name, (low, high) in found.intervals.items():
+        np.testing.assert_allclose(high - low, 3.92 * found.standard_errors[name], rtol=0.02)
+
+
+def test_too_few_rows_get_no_intervals_and_a_reason():
+    found = two_normals(6, 40, 0)[1]
+    assert found.intervals is None
+    assert "under 20 rows" in found.notes[0]
