@@ -11,6 +11,7 @@ from ..families.free import Parameters
 from ..families.pictures import Scene
 from ..families.protocol import Fit
 from ..numerics.arrays import Array
+from .advice import advice
 from .intervals import RIDGE_SHARE, likelihood_intervals
 from .limit import Limit, slow_direction
 from .path import Path
@@ -48,16 +49,15 @@ class Findings:
 
         intervals, withheld = likelihood_intervals(limit)
         if withheld:
-            advice = "" if self.bootstrap else " The bootstrap gives intervals."
-            notes.append(f"Read the standard errors as a scale only: {withheld}.{advice}")
+            instead = "" if self.bootstrap else " The bootstrap gives intervals."
+            notes.append(f"Read the standard errors as a scale only: {withheld}.{instead}")
         modes = self._modes()
         starts = {Status.CONVERGED: sum(mode.starts for mode in modes), **self.survey.failures}
-        thetas = [limit.theta] if self.given is None else [limit.theta, self.given]
-        scene = Scene(model, problem.data, problem.units, problem.columns, thetas)
-        drawable = not problem.degeneracy(limit.theta)
+        scene = self._scene()
         return Diagnosis(
             status=status,
             verdict=self._verdict(status, steps),
+            advice=advice(status, limit, self.fit.family, scene),
             model=model.name,
             components=getattr(model, "components", None),
             covariance_type=getattr(model, "covariance_type", None),
@@ -82,9 +82,17 @@ class Findings:
             starts={kind: count for kind, count in starts.items() if count},
             bootstrap=self.bootstrap,
             notes=(*notes, *self._warnings(modes)),
-            picture=self.fit.family.picture(model, scene) if drawable else None,
+            picture=self.fit.family.picture(model, scene),
             _rebuild=self._rebuild(),
         )
+
+    def _scene(self) -> Scene:
+        limit, problem, collapsed = self.limit, self.limit.problem, None
+        if limit.failure is Status.COLLAPSED:
+            is_there = problem.degeneracy(limit.theta)
+            collapsed = limit.theta if is_there else problem.sweep(limit.theta[None])[0][0]
+        drawn = problem.dataset, problem.units, problem.columns
+        return Scene(*drawn, limit.theta, self.given, collapsed)
 
     def _standard_errors(self) -> Parameters | None:
         if (errors := self.limit.errors) is None:
@@ -109,16 +117,9 @@ class Findings:
             origin = (
                 "no start reached a maximum; from one," if self.given is None else "from this fit"
             )
-            return (
-                f"Collapsed: {origin} EM heads for a degenerate solution. "
-                f"{_sentence(cause)} Ties, outliers, collinear columns or too many components "
-                "cause this."
-            )
+            return f"Collapsed: {origin} EM heads for a degenerate solution. {_sentence(cause)}"
         if status is Status.SADDLE:
-            return (
-                "Saddle: EM comes to rest at a point that is not a maximum. "
-                f"{_sentence(cause)} Start it again from somewhere else."
-            )
+            return f"Saddle: EM comes to rest at a point that is not a maximum. {_sentence(cause)}"
         if status is Status.UNDETERMINED:
             return f"Undetermined: {cause}."
         if self.given is None:
@@ -201,7 +202,7 @@ class Findings:
                 float(values[place]),
                 None if errors is None else float(errors[place]) or None,
                 None
-                if ends is None or (errors is not None and not errors[place])
+                if ends is None or ends[0, place] == ends[1, place]
                 else (float(ends[0, place]), float(ends[1, place])),
                 None if given is None else float(given[place]),
                 offsets.get(place),

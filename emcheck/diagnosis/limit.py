@@ -40,6 +40,8 @@ class Limit:
     fractions: Array | None = None
     #: The entries of θ that rest on an edge of the parameter space.
     held: Mask | None = None
+    #: Whether EM was stopped by the step limit.
+    ran_out: bool = False
 
     @property
     def support(self) -> Array:
@@ -91,11 +93,9 @@ def examine(problem: Problem, found: EndPoint) -> Limit:
         cause = cause or "the likelihood grows without bound, or the step is no longer finite"
         return Limit(problem, last_sound, loglik, Status.COLLAPSED, cause, is_fixed_point=False)
     if found.status is Ending.STEP_LIMIT:
-        cause = (
-            f"EM had not settled after {found.evaluations:,} accelerated steps, as happens with "
-            "more components than the data support; try fewer, or raise the limit (--max-steps)"
-        )
-        return replace(limit, failure=Status.UNDETERMINED, cause=cause, is_fixed_point=False)
+        cause = f"EM had not settled after {found.evaluations:,} accelerated steps"
+        limit = replace(limit, is_fixed_point=False, ran_out=True)
+        return replace(limit, failure=Status.UNDETERMINED, cause=cause)
     if held := _held_collapse(problem, found.theta):
         return replace(limit, failure=Status.COLLAPSED, cause=held)
     model, theta, data = problem.model, found.theta, problem.dataset
@@ -195,7 +195,7 @@ def _curvature(limit: Limit, information: Information, gradient: Array | None = 
     if max(rate, fractions[-1]) > 1 - _FLAT:
         cause = (
             "the likelihood is flat in one direction at EM's fixed point, so the data do not "
-            "determine the parameters, as when two components coincide"
+            "determine the parameters"
         )
         return replace(limit, failure=Status.UNDETERMINED, cause=cause)
 

@@ -79,6 +79,8 @@ class Diagnosis:
     status: Status
     #: The status and its cause in plain words.
     verdict: str
+    #: What to do about any status but ``converged``.
+    advice: str | None
     model: str
     components: int | None
     covariance_type: str | None
@@ -133,7 +135,7 @@ class Diagnosis:
         return {key: to_json(value) for key, value in vars(self).items() if key not in hidden}
 
     def __str__(self) -> str:
-        return "\n".join([self.verdict, *self.notes])
+        return "\n".join(filter(None, [self.verdict, self.advice, *self.notes]))
 
     def __repr__(self) -> str:
         names = ("status", "rate", "distance", "steps_remaining", "loglik")

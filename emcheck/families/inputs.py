@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..numerics.arrays import Array
+from ..tables.names import quoted
 from .constraints import SIMPLEX
 from .free import Parameters, ParametricModel
 
@@ -53,7 +54,7 @@ def as_floats(values: ArrayLike, name: str) -> Array:
 
 
 def listed(columns: Sequence[str], positions: Sequence[int]) -> str:
-    names = [repr(columns[i]) for i in positions[:6]]
+    names = [quoted(columns[i]) for i in positions[:6]]
     if len(positions) > 6:
         names.append(f"{len(positions) - 6} more")
     return " and ".join([", ".join(names[:-1]), names[-1]] if len(names) > 1 else names)

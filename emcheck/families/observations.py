@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import InputError
 from ..numerics.arrays import Array, Mask, norm
 from ..tables import Categorical, find_column
+from ..tables.names import quoted
 from .covariances import dependent_columns
 from .free import Units
 from .inputs import listed
@@ -60,11 +61,11 @@ class Observations:
         found = cls(table.values, table.columns, table.notes, levels=table.levels)
         found = replace(found, named=table.has_header, chosen=table.chosen)._with_response(response)
         if repeated := [name for name, count in Counter(found.columns).items() if count > 1]:
-            raise InputError(f"more than one column is named {repeated[0]!r}")
+            raise InputError(f"more than one column is named {quoted(repeated[0])}")
         if len(huge := np.argwhere((found.values > _LARGEST) | (found.values < -_LARGEST))):
             row, column = huge[0]
             what = "infinite" if np.isinf(found.values[row, column]) else f"beyond ±{_LARGEST:g}"
-            raise InputError(f"row {row + 1} of column {found.columns[column]!r} is {what}")
+            raise InputError(f"row {row + 1} of column {quoted(found.columns[column])} is {what}")
         if counts is not None and lengths is not None:
             raise InputError("rows can have counts or form sequences, but not both")
         if counts is not None:
@@ -101,7 +102,9 @@ class Observations:
             rest, labels = self._split_off(lengths)
             order, grouped = group_sequences(labels, lengths)
             if (np.diff(order) < 0).any():
-                rest = rest.noting(f"Gathered the rows of each {lengths!r}, keeping their order.")
+                rest = rest.noting(
+                    f"Gathered the rows of each {quoted(lengths)}, keeping their order."
+                )
             return replace(rest, values=rest.values[order], lengths=grouped)
         given = whole_numbers(lengths, "lengths", least=1).astype(np.intp)
         if given.sum() != len(self.values):
@@ -112,7 +115,7 @@ class Observations:
         position = find_column(self.columns, name)
         others = [i for i in range(len(self.columns)) if i != position]
         if not others or position == self.response:
-            raise InputError(f"column {name!r} cannot be the data too")
+            raise InputError(f"column {quoted(name)} cannot be the data too")
         return self.keeping(others), self.values[:, position]
 
     def keeping(self, positions: Sequence[int]) -> "Observations":
@@ -153,17 +156,13 @@ class Observations:
         ]
         if fitted or self.chosen or width - len(unwanted) <= (self.response is not None):
             unwanted = []
-        for i in suspects:
-            if i in unwanted:
-                found = found.noting(
-                    f"Left out {self.columns[i]!r}, which numbers the rows. To use it, name the "
-                    "columns (--columns)."
-                )
-            elif not self.chosen:
-                name = self.columns[i]
-                found = found.noting(
-                    f"Column {name!r} looks like row numbers, and is used as data."
-                )
+        for i in [] if self.chosen else suspects:
+            name = quoted(self.columns[i])
+            found = found.noting(
+                f"Left out {name}, which numbers the rows. To use it, name the columns (--columns)."
+                if i in unwanted
+                else f"Column {name} looks like row numbers, and is used as data."
+            )
         return found.keeping([i for i in range(width) if i not in unwanted]) if unwanted else found
 
     def noting_rounding(self, modelled: slice = slice(None)) -> "Observations":
@@ -193,7 +192,7 @@ class Observations:
             raise InputError(
                 f"{model} needs complete rows, but a cell is missing in "
                 f"{missing.any(axis=1).sum():,} of them, first in row {row + 1} of column "
-                f"{self.columns[column]!r}; leave those rows out (--drop-incomplete) or use "
+                f"{quoted(self.columns[column])}; leave those rows out (--drop-incomplete) or use "
                 "incomplete-normal"
             )
         return self.without_rows(np.asarray(missing.any(axis=1)), "with a missing cell")
@@ -203,7 +202,7 @@ class Observations:
         seen = ~np.isnan(self.values)
         together = seen.T.astype(np.float32) @ seen
         if len(sparse := np.flatnonzero(together.diagonal() < 2)):
-            raise InputError(f"column {self.columns[sparse[0]]!r} has fewer than two values")
+            raise InputError(f"column {quoted(self.columns[sparse[0]])} has fewer than two values")
         if len(apart := np.argwhere(together == 0)):
             raise InputError(
                 f"{listed(self.columns, apart[0].tolist())} are never observed in the same row, "
@@ -224,7 +223,7 @@ class Observations:
             shift[i] = lowest + np.nanmean(column - lowest)
             column -= shift[i]
             if 0 < np.nanmax(np.abs(column)) < _SMALLEST_SPREAD:
-                raise InputError(f"column {self.columns[i]!r} varies by less than 1e-100")
+                raise InputError(f"column {quoted(self.columns[i])} varies by less than 1e-100")
             scale[i] = np.sqrt(np.nanmean(column**2))
         if common_scale:
             scale[:] = scale.max()

@@ -1,102 +1,113 @@
-"""The points and curves that show a fit over its data."""
+"""What each family draws its fit with. A picture's words are plain text, never maths."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from ..numerics.arrays import Array
-from .free import ParametricModel, Units
-from .mixture import Mixture
+from ..figures import Plot, PlotAxis, Rule, Series
+from ..numerics.arrays import Array, Mask
+from .free import Dataset, Units
 
-_POINTS = 1_200
-# The ellipse of this radius holds 95% of a bivariate normal.
-_RADIUS = float(np.sqrt(-2 * np.log(0.05)))
+#: In a collapse, a component with fewer rows has emptied, and a smaller variance has shrunk.
+EMPTIED, SHRUNK = 1e-3, 1e-3
+_MOST_DOTS = 1_200
+# Red is kept for a component that collapses.
+_COLOURS = ("blue", "orange", "green", "purple", "teal", "ink")
 
-#: The weights, means and covariances (or their diagonals) of some normals.
-Normals = tuple[Array, Array, Array]
 
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Picture:
-    """The fit over the data, in at most two of its columns."""
+    """The fit over the data."""
 
-    x_label: str
-    y_label: str
+    plot: Plot
     caption: str
-    #: Rows (x, y, component), or for one column a histogram's (left, right, density).
-    marks: Array
-    is_histogram: bool
-    #: One curve ``(m, 2)`` for each component: at the fixed point, and at the given fit.
-    curves: list[Array]
-    given_curves: list[Array]
-    #: Over a histogram, the sum of `curves`.
-    total: Array | None = None
 
 
 class Scene(NamedTuple):
-    """What there is to draw, in standardised units."""
+    """What there is to draw. The data and each θ are in standardised units."""
 
-    model: ParametricModel
-    rows: Array
+    data: Dataset
     units: Units
     columns: tuple[str, ...]
-    #: The fixed point, then the given fit if there is one.
-    thetas: list[Array]
+    #: Where EM ends, or the last sound point before a collapse; and the user's fit, if any.
+    theta: Array
+    given: Array | None
+    #: If a variance or a weight collapses, θ one step on, where it has. It may hold NaN.
+    collapsed: Array | None
+
+    def restored(self, z: ArrayLike, column: int) -> Array:
+        """Values of one column in the user's units."""
+        return np.asarray(self.units.shift[column] + self.units.scale[column] * np.asarray(z))
 
 
-def scatter(scene: Scene, pair: list[int], curves: list[list[Array]], caption: str) -> Picture:
-    """Two columns of the rows, by their likeliest component, under each θ's curves."""
-    n = len(scene.rows)
-    rows = scene.rows[np.random.default_rng(0).permutation(n)[:_POINTS]]
-    labels = np.zeros(len(rows))
-    if isinstance(scene.model, Mixture):
-        labels = scene.model.posterior(scene.thetas[0][None], rows[None])[0].argmax(axis=1)
-    shift, scale = (part[pair] for part in scene.units)
-    marks = np.column_stack([shift + scale * rows[:, pair], labels])
-    marks = marks[np.isfinite(marks).all(axis=1)]
-    if len(marks) < n:
-        caption += f" {len(marks):,} of the {n:,} rows are shown."
-    fitted, *others = [[shift + scale * curve for curve in set_] for set_ in curves]
-    x, y = (scene.columns[i] for i in pair)
-    return Picture(x, y, caption, marks, False, fitted, others[0] if others else [])
+class Components(NamedTuple):
+    """How to tell components apart: by colour, and by name in the legend."""
+
+    size: int
+    noun: str = "component"
+    collapsing: int | None = None
+
+    def colour(self, k: int) -> str:
+        return "red" if k == self.collapsing else _COLOURS[k % len(_COLOURS)]
+
+    def label(self, k: int) -> str:
+        name = f"{self.noun} {k + 1}" if self.size > 1 else "the fit"
+        return f"{name}, collapsing" if k == self.collapsing else name
+
+    def curve(self, k: int, x: ArrayLike, y: ArrayLike, mark: str = "line") -> Series:
+        return marks(x, y, mark, self.colour(k), self.label(k))
+
+    def dots(self, x: Array, y: Array, labels: NDArray[np.intp]) -> list[Series]:
+        """Rows in the colour of their likeliest component. A collapsing one's come last, on top."""
+        seen, drawn = np.isfinite(x + y), []
+        for k in sorted(range(self.size), key=lambda k: k == self.collapsing):
+            own = seen & (labels == k)
+            style = "" if k == self.collapsing else "thin faint"
+            drawn.append(marks(x[own], y[own], "points", self.colour(k), style=style))
+        return drawn
 
 
-def normals_picture(scene: Scene, fits: list[Normals], pair: list[int]) -> Picture:
-    """Each θ's normals: as ellipses on a pair of columns, or over the only column's histogram."""
-    if len(scene.columns) == 1:
-        return _histogram(scene, fits)
-    curves = [_ellipses(fit, pair) for fit in fits]
-    return scatter(scene, pair, curves, "Each ellipse holds 95% of its normal.")
+def marks(
+    x: ArrayLike, y: ArrayLike, mark: str, colour: str, label: str = "", style: str = ""
+) -> Series:
+    """Unlike `figures.series` this keeps every digit, since data may sit far from zero."""
+    across, up = (tuple(np.asarray(values, dtype=float).tolist()) for values in (x, y))
+    return Series(
+        across, up, mark, (0.0,) * len(across) if mark == "band" else (), label, colour, style
+    )
 
 
-def _ellipses(fit: Normals, pair: list[int]) -> list[Array]:
-    _, means, each = fit
-    covariances = each[:, pair, None] * np.eye(2) if each.ndim == 2 else each[:, pair][:, :, pair]
-    angles = np.linspace(0, 2 * np.pi, 73)
-    circle = _RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
-    values, vectors = np.linalg.eigh(covariances)
-    roots = vectors * np.sqrt(np.maximum(values, 0))[:, None]
-    return list(means[:, None, pair] + circle @ roots.swapaxes(1, 2))
+def given_curve(x: ArrayLike, y: ArrayLike) -> Series:
+    return marks(x, y, "line", "ink", "given fit", "dashed thin")
 
 
-def _histogram(scene: Scene, fits: list[Normals]) -> Picture:
-    z, (shift, scale) = scene.rows[:, 0], scene.units
-    densities, edges = np.histogram(z, int(np.clip(2 * len(z) ** (1 / 3), 8, 60)), density=True)
-    margin = 0.05 * (edges[-1] - edges[0])
-    curves, totals = [], []
-    for fit in fits:
-        weights, means, variances = (part.reshape(-1, 1) for part in fit)
-        # Each component gets its own grid, so that a narrow one is not missed.
-        x = means + np.sqrt(variances) * np.linspace(-4, 4, 97)
-        x = np.clip(x, edges[0] - margin, edges[-1] + margin)
-        grid = np.unique(x)[:: max(1, len(x) // 3)]
-        peaks = weights / np.sqrt(2 * np.pi * variances)
-        own, joint = (peaks * np.exp(-((at - means) ** 2) / (2 * variances)) for at in (x, grid))
-        curves.append(list(np.stack([shift + scale * x, own / scale], axis=-1)))
-        totals.append(np.column_stack([shift + scale * grid, joint.sum(axis=0) / scale]))
-    edges = shift + scale * edges
-    marks = np.column_stack([edges[:-1], edges[1:], densities / scale])
-    caption = "The mixture is the sum of its components, each scaled by its weight."
-    given = curves[1] if len(curves) > 1 else []
-    return Picture(scene.columns[0], "density", caption, marks, True, curves[0], given, totals[0])
+def bars(edges: Array, heights: Array) -> Series:
+    return marks(np.repeat(edges, 2)[1:-1], np.repeat(heights, 2), "band", "grey", "data", "medium")
+
+
+def rows_to_draw(scene: Scene, needed: Mask | None = None) -> NDArray[np.intp]:
+    """A sample that a page can hold, with some of the ``needed`` rows even if they are rare."""
+    order = np.random.default_rng(0).permutation(len(scene.data.rows))
+    extra = order[:0] if needed is None else order[needed[order]][:50]
+    return np.union1d(order[:_MOST_DOTS], extra)
+
+
+def how_many_drawn(scene: Scene, drawn: int) -> str:
+    """A sentence for the caption, if some rows are missing from the picture."""
+    rows = len(scene.data.rows)
+    if drawn < rows:
+        return f" {drawn:,} of the {rows:,} rows are shown."
+    return "" if scene.data.counts is None else " Each row is one dot, whatever its count."
+
+
+def fit_picture(
+    x: str | PlotAxis,
+    y: str | PlotAxis,
+    series: list[Series],
+    caption: str,
+    rules: tuple[Rule, ...] = (),
+) -> Picture:
+    across, up = (PlotAxis(axis) if isinstance(axis, str) else axis for axis in (x, y))
+    return Picture(Plot(across, up, tuple(series), rules, "The fit over the data"), caption)

@@ -68,6 +68,10 @@ class ModelFamily:
     def picture(self, model: Any, scene: Scene) -> Picture | None:
         return None
 
+    def collapse_advice(self, model: Any, scene: Scene) -> str | None:
+        """Which rows or columns a collapse is onto, and what to do, if the family can tell."""
+        return None
+
 
 @dataclass(frozen=True)
 class Fit:

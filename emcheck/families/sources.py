@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..numerics.arrays import Array
 from ..tables import Categorical, Table, find_column
 from ..tables.categories import code_categories
+from ..tables.names import quoted
 from .inputs import as_floats
 
 
@@ -55,7 +56,7 @@ def _frame_values(
     else:
         coded = [find_column(names, name) for name in categorical]
     if other := [i for i in text if i not in coded]:
-        raise InputError(f"column {names[other[0]]!r} of {what} is not numeric; leave it out")
+        raise InputError(f"column {quoted(names[other[0]])} of {what} is not numeric; leave it out")
     if not coded:  # numpy alone cannot convert pandas' own NA
         return frame.to_numpy(dtype=float, na_value=np.nan), {}
     values, levels = np.empty(frame.shape), {}
@@ -83,7 +84,7 @@ def whole_numbers(given: Any, what: str, least: int) -> Array:
 def group_sequences(labels: Array, name: str) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """An order of the rows that puts each sequence together, and the sequences' lengths."""
     if (absent := np.isnan(labels)).any():
-        raise InputError(f"row {absent.argmax() + 1} has no sequence in column {name!r}")
+        raise InputError(f"row {absent.argmax() + 1} has no sequence in column {quoted(name)}")
     _, first, which, lengths = np.unique(
         labels, return_index=True, return_inverse=True, return_counts=True
     )

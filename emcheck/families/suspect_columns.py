@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from ..numerics.arrays import Array
+from ..tables.names import quoted
 
 _IDENTIFIER = re.compile(
     r"(.*[ _.])?(id|index|row|obs|case|record|subject|patient|participant|respondent)"
@@ -49,7 +50,8 @@ def rounding_note(column: Array, name: str, seen: Array | None) -> str | None:
     if share < min(0.01, n**-0.5):
         return None
     return (
-        f"Column {name!r} is rounded or discrete: its {n:,} rows hold only {len(points):,} values, "
-        f"in steps of {step:.6g}. Rounding adds a twelfth of the squared step, {step**2 / 12:.3g}, "
-        "to each variance and its interval, and a component can collapse onto one value."
+        f"Column {quoted(name)} is rounded or discrete: its {n:,} rows hold only {len(points):,} "
+        f"values, in steps of {step:.6g}. Rounding adds a twelfth of the squared step, "
+        f"{step**2 / 12:.3g}, to each variance and its interval, and a component can collapse onto "
+        "one value."
     )

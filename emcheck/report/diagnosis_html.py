@@ -1,89 +1,77 @@
 """A diagnosis as one self-contained page."""
 
-from itertools import cycle
-
 import numpy as np
+from markupsafe import Markup, escape
+from numpy.typing import NDArray
 
 from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis
-from ..families.pictures import Picture
-from ..figures import Plot, PlotAxis, Rule, Series
+from ..families.pictures import marks
+from ..figures import Plot, PlotAxis, Rule
 from ..numerics.arrays import Array
-from .diagnosis_text import facts, grids, printable
+from ..tables.names import printable
+from .diagnosis_text import facts, grids
 from .page import render_page
+from .plots import draw
+from .typesetting import Typesetter
 
-_COLOURS = ("blue", "orange", "green", "purple", "red", "teal")
 _MOST_POINTS = 400
+# A smaller distance is drawn at this height, since it may be rounding or exactly zero.
+_FLOOR = 1e-6
+
+
+class _Verbatim(Typesetter):
+    """A column's name is never maths."""
+
+    def line(self, text: str) -> Markup:
+        return escape(printable(text))
 
 
 def diagnosis_html(found: Diagnosis, source: str) -> str:
     """``source`` names the data in the heading."""
+    panels = [(found.picture.plot, found.picture.caption)] if found.picture else []
+    if len(steps := _steps_to_draw(found.errors)):
+        caption = "The worst parameter's distance from the fixed point, as plain EM runs."
+        if found.errors[steps[-1]] < _FLOOR:
+            caption += " The last step lands on the fixed point, and is drawn at 10⁻⁶."
+        panels.append((_error_plot(found, steps), caption))
     return render_page(
         "diagnosis.html",
         found=found,
         source=source,
         facts=facts(found),
         grids=grids(found),
-        fit=found.picture and _fit_plot(found.picture),
-        errors=_error_plot(found),
+        panels=[(draw(plot, _Verbatim()), caption) for plot, caption in panels],
         printable=printable,
     )
 
 
-def _series(points: Array, **look: str) -> Series:
-    x, y = (tuple(column) for column in points[:, :2].T.tolist())
-    return Series(x, y, look.pop("mark", "line"), (), **look)
+def _steps_to_draw(errors: Array) -> NDArray[np.intp]:
+    """Those above the floor, and one more if EM leaps to the fixed point from far above it."""
+    count = int(np.append(errors < _FLOOR, True).argmax())
+    if 0 < count < len(errors) and errors[count - 1] > 1e3 * _FLOOR:
+        count += 1
+    if count > _MOST_POINTS:  # the first steps are the quick ones
+        return np.append(np.arange(20), np.linspace(20, count - 1, _MOST_POINTS).astype(np.intp))
+    return np.arange(count)
 
 
-def _axis(name: str, low: float | None = None, high: float | None = None) -> PlotAxis:
-    return PlotAxis(
-        printable(name).replace("$", r"\$"), low=low, high=high
-    )  # a name is never maths
-
-
-def _fit_plot(picture: Picture) -> Plot:
-    marks, series = picture.marks, []
-    colours = list(zip(range(len(picture.curves)), cycle(_COLOURS)))
-    if picture.is_histogram:
-        x, y = tuple(marks[:, :2].ravel().tolist()), tuple(np.repeat(marks[:, 2], 2).tolist())
-        series.append(Series(x, y, "band", (0.0,) * len(x), "data", "grey", "medium"))
-    else:
-        for k, colour in colours:
-            own = marks[marks[:, 2] == k]
-            series.append(_series(own, mark="points", colour=colour, style="thin faint"))
-    for (k, colour), curve in zip(colours, picture.curves, strict=True):
-        label = f"component {k + 1}" if len(colours) > 1 else "fixed point"
-        series.append(_series(curve, label=label, colour=colour))
-    for curve in picture.given_curves:
-        series.append(_series(curve, label="given fit", colour="ink", style="dashed thin"))
-    y_axis = _axis(picture.y_label)
-    if picture.total is not None:
-        series.insert(1, _series(picture.total, label="mixture", colour="grey"))
-        # A collapsing component's spike would flatten everything else.
-        ceiling = 3 * float(marks[:, 2].max())
-        y_axis = _axis(
-            picture.y_label, 0.0, ceiling if picture.total[:, 1].max() > ceiling else None
-        )
-    return Plot(_axis(picture.x_label), y_axis, tuple(series), title="The fit over the data")
-
-
-def _error_plot(found: Diagnosis) -> Plot | None:
-    # Below this the distance is rounding, which would flatten the line for no reason.
-    steps = np.flatnonzero(found.errors > 1e-10)
-    if not len(steps):
-        return None
-    if len(steps) > _MOST_POINTS:  # the first steps are the quick ones
-        spaced = np.linspace(20, len(steps) - 1, _MOST_POINTS).astype(int)
-        steps = steps[np.concatenate([np.arange(20), spaced])]
-    points = np.column_stack([steps, found.errors[steps]])
-    series = [_series(points, mark="line" if len(steps) > 1 else "points", label="plain EM")]
-    if found.rate and len(steps) > 2:
-        (last, error), top = points[-1], points[:, 1].max()
-        back = min(last, np.log(error / top) / np.log(found.rate))
-        slope = np.array([[last - back, error * found.rate**-back], [last, error]])
-        series.append(_series(slope, label="slope of the rate", colour="orange", style="dashed"))
+def _error_plot(found: Diagnosis, steps: NDArray[np.intp]) -> Plot:
+    errors = np.maximum(found.errors[steps], _FLOOR)
+    series = [marks(steps, errors, "line", "blue", "plain EM")]
+    ticks: dict[str, float] = {}
+    if len(steps) <= 6:
+        ticks = {str(step): step for step in steps.tolist()}
+    if len(steps) <= 20:
+        series.append(marks(steps, errors, "points", "blue"))
+    measured = np.count_nonzero(errors > _FLOOR)
+    if found.rate and measured > 2:
+        last, error = steps[measured - 1], errors[measured - 1]
+        back = min(last, np.log(error / errors.max()) / np.log(found.rate))
+        slope = [last - back, last], [error * found.rate**-back, error]
+        series.append(marks(*slope, "line", "orange", "slope of the rate", "dashed"))
     origin = "the start" if found.given_loglik is None else "the given fit"
     return Plot(
-        PlotAxis(f"EM steps from {origin}", low=0),
+        PlotAxis(f"EM steps from {origin}", low=0, ticks=ticks),
         PlotAxis("distance, in standard errors", "log"),
         tuple(series),
         (Rule(y=CLOSE_ENOUGH, label="converged below this", style="dotted thin"),),

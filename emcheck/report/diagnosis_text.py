@@ -5,6 +5,7 @@ import textwrap
 from typing import NamedTuple
 
 from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis, ParameterRow, Status
+from ..tables.names import printable
 
 _WIDTH = 96
 _TERMINAL_ROWS = 40
@@ -23,7 +24,7 @@ class Grid(NamedTuple):
 
 
 def diagnosis_text(found: Diagnosis) -> str:
-    lines = [*_wrapped(found.verdict), ""]
+    lines = [*_wrapped(found.verdict), *_wrapped(found.advice or ""), ""]
     for name, value in facts(found):
         lines += _wrapped(value, f"{name:<16}")
     if found.notes:
@@ -84,7 +85,7 @@ def _pace(rate: float) -> str:
 
 def grids(found: Diagnosis) -> list[Grid]:
     interval = "95% bootstrap" if found.bootstrap else "95% interval"
-    header = ["Parameter", "ParameterRow", "Std. error", interval, "Given fit", "Off by (s.e.)"]
+    header = ["Parameter", "Estimate", "Std. error", interval, "Given fit", "Off by (s.e.)"]
     rows = [_cells(estimate) for estimate in found.estimates]
     used = [i for i in range(len(header)) if any(row[i] for row in rows)]
     title = "Parameters at the fixed point" if found.rate is not None else "Where EM got to"
@@ -92,7 +93,7 @@ def grids(found: Diagnosis) -> list[Grid]:
     if len(found.modes) > 1 or (found.modes and not found.modes[0].is_this_fit):
         rows = [
             [
-                f"{rank}{' (this fit)' * m.is_this_fit}",
+                f"{rank} (this fit)" if m.is_this_fit else str(rank),
                 f"{m.loglik:.4f}",
                 f"{m.rate:.6f}",
                 str(m.starts),
@@ -129,11 +130,6 @@ def _significant(value: float, digits: int) -> str:
     if 10**digits <= abs(value) < 1e9:
         return f"{value:.0f}"
     return f"{value:#.{digits}g}".removesuffix(".").replace(".e", "e")
-
-
-def printable(text: str) -> str:
-    """A column's name must not move the cursor or colour the terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
 def _wrapped(text: str, lead: str = "") -> list[str]:

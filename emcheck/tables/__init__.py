@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError
-from .table import Categorical, Table, find_column
+from .names import find_column
+from .table import Categorical, Table
 
 __all__ = ["Categorical", "Table", "find_column", "read_table"]
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
+from .names import quoted
 from .sheet import Sheet, require_size
 
 
@@ -46,7 +47,9 @@ def read_parquet(contents: bytes) -> Sheet:
             sheet.cells.append(column.cast(pa.float64() if is_number else pa.string(), safe=False))
         except pa.ArrowException:
             sheet.cells.append(pa.chunked_array([pa.nulls(len(table), pa.string())]))
-            sheet.faults[position] = f"column {name!r} holds {column.type}; choose other columns"
+            sheet.faults[position] = (
+                f"column {quoted(name)} holds {column.type}; choose other columns"
+            )
         if name in index and name.startswith("__index_level_"):
             sheet.row_names += (position,)
     return sheet

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..numerics.arrays import Array
-from .table import folded
+from .names import folded
 
 
 def code_categories(

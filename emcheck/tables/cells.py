@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..errors import InputError
 from ..numerics.arrays import Array
 from .categories import code_categories
+from .names import quoted
 from .strings import may_hold, with_points_for_commas, without
 
 _MISSING = (
@@ -127,7 +128,7 @@ class Column:
 
     def _describe(self, row: int) -> str:
         cell = str(self.cells[row].as_py())[:40]
-        return f"{cell!r} on {self.line_word} {self.lines[row]}, column {self.name!r}"
+        return f"{quoted(cell)} on {self.line_word} {self.lines[row]}, column {quoted(self.name)}"
 
 
 def refuse_unclear_commas(columns: Sequence[Column]) -> None:

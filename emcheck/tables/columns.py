@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from ..errors import InputError
 from .cells import Column, refuse_unclear_commas
+from .names import find_column, quoted
 from .sheet import Sheet
-from .table import Categorical, Table, find_column
+from .table import Categorical, Table
 
 _INDEX_NAME = re.compile(r"unnamed: \d+|\.\.\.1|index|id|row|rownames|obs|no\.?|#", re.IGNORECASE)
 _DATE_NAME = re.compile(r"(.*[ _])?(date|datum)([ _].*)?|day|when", re.IGNORECASE)
@@ -42,9 +43,9 @@ def choose_columns(sheet: Sheet, wanted: Sequence[str] | None, categorical: Cate
     if not kept:
         raise InputError(f"it has no column of numbers; its first row is {_first_row(sheet)}")
     if repeated := [name for name, k in Counter(labels[i] for i in kept).items() if k > 1]:
-        raise InputError(f"more than one column is named {repeated[0]!r}")
+        raise InputError(f"more than one column is named {quoted(repeated[0])}")
 
-    values, levels = np.empty((len(sheet.lines), len(kept))), {}
+    values, levels = np.empty((len(sheet.lines), len(kept)), order="F"), {}
     for place, i in enumerate(kept):
         if i in coded:
             values[:, place], levels[labels[i]] = columns[i].categories()
@@ -83,20 +84,20 @@ def _is_data(sheet: Sheet, position: int, column: Column, coded: bool) -> bool:
         sheet.notes.append("Left out the row names.")
         return False
     if column.is_text and not coded:
-        sheet.notes.append(f"Left out the text column {column.name!r}.")
+        sheet.notes.append(f"Left out the text column {quoted(column.name)}.")
         return False
     if not name and sheet.has_header and column.cells.null_count == len(column.cells):
         return False
     if not coded and _DATE_NAME.fullmatch(name):
         days = column.numbers[~np.isnan(column.numbers)]
         if len(days) and _SERIAL_DATES[0] < days.min() and days.max() < _SERIAL_DATES[1]:
-            sheet.notes.append(f"Left out the date column {name!r}.")
+            sheet.notes.append(f"Left out the date column {quoted(name)}.")
             return False
     if position == 0 and sheet.has_header and (not name or _INDEX_NAME.fullmatch(name)):
         values = column.categories()[0] if coded else column.numbers
         whole = (values == np.round(values)).all()
         if whole and (not name or len(np.unique(values)) == len(values)):
-            sheet.notes.append(f"Left out the index column{f' {name!r}' if name else ''}.")
+            sheet.notes.append(f"Left out the index column {quoted(column.name)}.")
             return False
     return True
 

@@ -1,10 +1,8 @@
 """A table as the rest of emcheck sees it."""
 
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from ..errors import InputError
 from ..numerics.arrays import Array
 
 #: Which columns hold categories: none, every column of text, or those named.
@@ -25,20 +23,3 @@ class Table:
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     #: Whether the columns were asked for by name, so that none is there by accident.
     chosen: bool = False
-
-
-def find_column(names: Sequence[str], wanted: str) -> int:
-    """The position of a column. Letter case counts only where it tells two columns apart."""
-    found = [i for i, name in enumerate(names) if name == wanted] or [
-        i for i, name in enumerate(names) if folded(name) == folded(wanted)
-    ]
-    if len(found) != 1:
-        known = ", ".join(map(repr, names[:30])) + (", ..." if len(names) > 30 else "")
-        problem = "more than one column is" if found else "no column is"
-        raise InputError(f"{problem} named {wanted!r}; the columns are {known}")
-    return found[0]
-
-
-def folded(name: str) -> str:
-    """The same for names that differ only in case, spacing or how an accent is stored."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

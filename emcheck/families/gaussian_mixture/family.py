@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...numerics.arrays import Array
 from ..covariances import KINDS, Covariances
 from ..free import Units
 from ..inputs import as_floats, listed
+from ..normal_pictures import Normals, NormalsView
 from ..observations import Observations
-from ..pictures import Picture, Scene, normals_picture
+from ..pictures import Picture, Scene
 from ..protocol import Fit, ModelFamily
 from .estimator import ScikitLearnFit
 from .model import GaussianMixture
@@ -67,10 +69,23 @@ class GaussianMixtures(ModelFamily):
 
     def picture(self, model: GaussianMixture, scene: Scene) -> Picture:
         """On the two columns that separate the components best."""
-        fits = [model.parts(theta) for theta in scene.thetas]
-        weights, means, _ = fits[0]
-        pair = np.argsort(-weights @ means**2, kind="stable")[:2]
-        return normals_picture(scene, fits, sorted(pair.tolist()))
+        view = _view(model, scene)
+
+        def classify(rows: NDArray[np.intp]) -> NDArray[np.intp]:
+            posterior = model.posterior(scene.theta[None], scene.data.rows[None, rows])
+            return np.asarray(posterior[0].argmax(axis=1))
+
+        return view.picture(view.fit.weights @ view.fit.means**2, classify)
+
+    def collapse_advice(self, model: GaussianMixture, scene: Scene) -> str | None:
+        remedies = ["fit fewer components"] if model.components > 1 else []
+        if model.components > 1 and model.covariance_type != "tied":
+            remedies.append("give them one covariance (--covariance tied)")
+        return _view(model, scene).collapse_advice(", or ".join(remedies) or "drop the column")
+
+
+def _view(model: GaussianMixture, scene: Scene) -> NormalsView:
+    return NormalsView(scene, lambda theta: Normals(*model.parts(theta)))
 
 
 def _covariance_type(shape: tuple[int, ...], components: int, d: int) -> str:

@@ -8,8 +8,10 @@ from ...errors import InputError
 from ...models.named import build_model
 from ...numerics.arrays import Array
 from ..free import FreeModel, ParametricModel, Units
+from ..inputs import listed
+from ..normal_pictures import Normals, NormalsView
 from ..observations import Observations
-from ..pictures import Picture, Scene, normals_picture
+from ..pictures import Picture, Scene
 from ..protocol import ModelFamily
 from .model import IncompleteNormal
 
@@ -38,13 +40,31 @@ class IncompleteNormals(ModelFamily):
 
     def picture(self, model: IncompleteNormal, scene: Scene) -> Picture:
         """On the response, and on the columns that miss the most cells."""
-        interest = np.isnan(scene.rows).mean(axis=0)
+        interest = np.isnan(scene.data.rows).mean(axis=0)
         if model.response is not None:
             interest[model.response] = np.inf
-        pair = np.argsort(-interest, kind="stable")[:2].tolist()
-        named = (model.unpack(theta[None]) for theta in scene.thetas)
-        fits = [(np.ones(1), each["mean"], each["covariance"]) for each in named]
-        return normals_picture(scene, fits, sorted(pair) if model.response is None else pair[::-1])
+        return _view(model, scene).picture(interest, np.zeros_like)
+
+    def collapse_advice(self, model: IncompleteNormal, scene: Scene) -> str | None:
+        view = _view(model, scene)
+        if view.collapse is None:
+            return None
+        columns = sorted(view.collapse.columns)
+        names = listed(scene.columns, columns)
+        if len(columns) == 1:
+            return f"Leave out {names}, which does not vary."
+        together = int((~np.isnan(scene.data.rows[:, columns])).all(axis=1).sum())
+        return (
+            f"{names} are observed together in {together:,} of the rows, and one is a linear "
+            "function of the rest there. Leave one of them out, or add rows that have them all."
+        )
+
+
+def _view(model: IncompleteNormal, scene: Scene) -> NormalsView:
+    def normal(theta: Array) -> Normals:
+        return Normals(np.ones(1), *model.unpack(theta[None]).values())
+
+    return NormalsView(scene, normal)
 
 
 FAMILY = IncompleteNormals()

@@ -2,16 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-
 from ...errors import InputError
 from ...models.named import build_model
 from ...numerics.arrays import Array
 from ..free import FreeModel, Units
+from ..inputs import listed
 from ..observations import Observations
-from ..pictures import Picture, Scene, scatter
+from ..pictures import Picture, Scene
 from ..protocol import ModelFamily
 from .model import RegressionMixture
+from .picture import collapsing_line, lines_picture, rows_on_line
 
 
 class RegressionMixtures(ModelFamily):
@@ -37,15 +37,18 @@ class RegressionMixtures(ModelFamily):
         return observations.noting_rounding(model.modelled_columns), z, units
 
     def picture(self, model: RegressionMixture, scene: Scene) -> Picture:
-        """Against the covariate with the steepest slope."""
-        fits = [model.unpack(theta) for theta in scene.thetas]
-        column = int(np.abs(fits[0]["slopes"]).max(axis=0).argmax())
-        x = np.quantile(scene.rows[:, 1 + column], [0, 1])
-        ends = (fit["intercepts"][:, None] + fit["slopes"][:, column, None] * x for fit in fits)
-        curves = [[np.column_stack([x, y]) for y in lines] for lines in ends]
-        caption = "Each line is a component's regression"
-        caption += ", with the other covariates at their means." if model.covariates > 1 else "."
-        return scatter(scene, [1 + column, 0], curves, caption)
+        return lines_picture(model, scene)
+
+    def collapse_advice(self, model: RegressionMixture, scene: Scene) -> str | None:
+        if (k := collapsing_line(model, scene)) is None:
+            return None
+        rows = rows_on_line(model, scene, k)
+        otherwise = " Otherwise fit fewer components." if model.components > 1 else ""
+        return (
+            f"The line of component {k + 1} passes through {rows:,} rows exactly. If "
+            f"{listed(scene.columns, [0])} was filled in, capped or computed in those rows, leave "
+            f"them out.{otherwise}"
+        )
 
 
 FAMILY = RegressionMixtures()
