@@ -64,12 +64,6 @@ class Covariances:
     def variances(self, each: Array) -> Array:
         return each if self.diagonal else np.diagonal(each, axis1=-2, axis2=-1)
 
-    def pool(self, mass: Array, each: Array) -> Array:
-        """The best covariances of this type, given each component's own."""
-        if self.kind == "tied":
-            return np.asarray((mass[..., None, None] * each).sum(axis=-3))
-        return np.asarray(each.mean(axis=-1)) if self.kind == "spherical" else each
-
     def roots(self, each: Array) -> Array:
         """L with LLᵀ = Σ; NaN where there is none."""
         return np.sqrt(np.where(each > 0, each, np.nan)) if self.diagonal else cholesky(each)

@@ -1,139 +1,117 @@
-"""What mixtures share: weights and, for normal components, the E-step and Louis's identity."""
+"""The hidden half of a mixture: weights, and the E-step, a cache-sized block of rows at a time."""
 
-from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..numerics.arrays import BLOCK_ELEMENTS, Array
-from .constraints import SIMPLEX
-from .free import Dataset, FreeModel, Information, Sweep
-from .mixture_pass import MixturePass, NormalComponents
-from .normal import Moments
+from ..kernels.posterior import STRIP, exponentiate, normalise
+from ..numerics.arrays import BLOCK_ELEMENTS, Array, dot
+from .constraints import SIMPLEX, Parameter
+from .frames import Frame, information_in, simplex_frames
+from .free import Dataset, Information, Sweep
+from .latent import Labels, LatentModel
+from .strips import Block, Strips
 
-# An observation this surely assigned holds no missing information worth a digit.
-_CERTAIN = 1 - 1e-15
 #: A weight below this is a component that EM has emptied.
 _EMPTY = 1e-10
-
-
-class Block(NamedTuple):
-    """One component's part of θ, which may be shared with others, and its `Information.frame`."""
-
-    positions: NDArray[np.intp]
-    frame: Array
-    #: The complete-data scores in that frame, from a chunk's offsets and whitened offsets.
-    scores: Callable[[Array, Array], Array]
+# Each block costs a few calls from Python, so it has at least this many strips.
+_FEWEST_STRIPS = 64
 
 
 @dataclass(frozen=True)
-class Mixture(FreeModel):
-    """A mixture of K components. Its first parameter is ``weights``, on the simplex."""
+class Mixture(LatentModel):
+    """Each row picks its component on its own. θ begins with the first K − 1 ``weights``."""
 
-    components: int = 2
+    @cached_property
+    def hidden_parameters(self) -> dict[str, Parameter]:
+        return {"weights": Parameter((self.components,), SIMPLEX)}
 
-    def __post_init__(self) -> None:
-        if not isinstance(self.components, int | np.integer) or self.components < 1:
-            raise InputError(f"components must be a whole number from 1, not {self.components!r}")
-
-    @abstractmethod
-    def posterior(self, theta: Array, data: Array) -> Array:
-        """P(component | observation), shape ``(batch, n, K)``."""
-
-    @abstractmethod
-    def collapse(self, theta: Array, columns: Sequence[str]) -> str | None:
-        """`degeneracy` of anything but the weights."""
+    def describe_hidden(self, name: str, index: tuple[int, ...]) -> str:
+        return f"weight of {self.noun} {index[0] + 1}"
 
     def weights(self, theta: Array) -> Array:
         return SIMPLEX.unpack(theta[..., : self.components - 1])
 
-    def draw_labels(
-        self, rng: np.random.Generator, theta: Array, n: int, size: int
-    ) -> NDArray[np.int64]:
+    def draw_labels(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Labels:
         return rng.choice(self.components, (size, n), p=self.weights(theta))
 
     def support(self, theta: Array, data: Dataset) -> Array:
         return self.weights(theta) * data.n
 
     def degeneracy(self, theta: Array, columns: Sequence[str]) -> str | None:
-        weights = self.weights(theta)
-        if weights.min() < _EMPTY:
-            return f"component {weights.argmin() + 1} loses all its weight"
+        free = theta[: self.components - 1].tolist()
+        if min([*free, 1 - sum(free)]) < _EMPTY:
+            return f"{self.noun} {self.weights(theta).argmin() + 1} loses all its weight"
         return self.collapse(theta, columns)
 
+    def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
+        weights, emissions = self.guess(rng, data)
+        return np.concatenate([weights[:-1], emissions])
 
-@dataclass(frozen=True)
-class NormalMixture(Mixture):
-    """A mixture of normal densities or normal regressions, whose E-step is a `MixturePass`."""
+    def strips(self, data: Array, counts: Array | None = None) -> Strips:
+        length = BLOCK_ELEMENTS // (STRIP * len(data) * (self.components + data.shape[2]))
+        return Strips(data, counts, self.components, max(_FEWEST_STRIPS, length))
 
-    # The algebra on each component costs as much as a few hundred rows, unless it is batched.
-    block_elements = 8 * BLOCK_ELEMENTS
-
-    @abstractmethod
-    def normal_components(self, theta: Array, data: MixturePass) -> NormalComponents:
-        """The components at each row of θ."""
-
-    @abstractmethod
-    def component_blocks(self, theta: Array, data: MixturePass) -> list[Block]:
-        """Each component's parameters, other than its weight, at one θ."""
-
-    def prepare(self, data: Array) -> MixturePass:
-        return MixturePass(data, diagonal=False)
+    def _posteriors(self, theta: Array, data: Strips, loglik: Array) -> Iterator[Block]:
+        """Each block in turn, holding its posterior times its counts. ``loglik`` adds up."""
+        theta = self.for_each(theta, data)
+        densities, log_weights = self.densities(theta, data), np.log(self.weights(theta))
+        for block in data.blocks:
+            densities.write(block)
+            exponentiate(block.joint, log_weights, block.counts, loglik)
+            normalise(block.joint, block.counts, data.counted, loglik)
+            yield block
 
     def posterior(self, theta: Array, data: Array) -> Array:
-        prepared = self.prepare(data)
-        chunks = prepared.posteriors(self.normal_components(theta, prepared))
-        return np.concatenate([chunk.posterior for chunk in chunks], axis=-1).swapaxes(1, 2)
+        """P(component | observation), shape ``(batch, n, K)``."""
+        batch, n, _ = data.shape
+        found = self._posteriors(theta, self.strips(data), np.zeros(batch))
+        pieces = [block.joint.swapaxes(1, 2).copy() for block in found]
+        by_component = np.concatenate(pieces, axis=2).reshape(batch, self.components, -1)
+        return by_component[..., :n].swapaxes(1, 2)
 
-    def e_step(self, theta: Array, data: Array) -> Moments:
-        prepared = self.prepare(data)
-        return prepared.moments(self.normal_components(theta, prepared))[0]
+    def expect(self, theta: Array, data: Strips) -> tuple[Any, Array]:
+        """The emissions' tally, and the total log-likelihood without `log_base`."""
+        tally, loglik = self.tally(data.batch), np.zeros(data.batch)
+        for block in self._posteriors(theta, data, loglik):
+            tally.add(block)
+        return tally, loglik
 
-    def sweeper(self, data: Array) -> Sweep:
-        prepared = self.prepare(data)
+    def e_step(self, theta: Array, data: Array) -> Any:
+        return self.expect(theta, self.strips(data))[0]
 
+    def m_step(self, expectations: Any) -> Array:
+        weights = expectations.mass[:, :-1] / np.add.reduce(expectations.mass, 1, keepdims=True)
+        return np.concatenate([weights, self.maximise(expectations)], axis=1)
+
+    def q(self, theta: Array, expectations: Any) -> Array:
+        terms = np.log(self.weights(theta)) + self.expected_log_density(theta, expectations)
+        return np.asarray(dot(expectations.mass, terms) / expectations.mass.sum(axis=1))
+
+    def sweeper(self, data: Array, counts: Array | None = None) -> Sweep:
+        strips, base = self.strips(data, counts), self.log_base(data, counts)
+
+        @np.errstate(all="ignore")  # a collapsed data set turns to NaN, and it alone
         def sweep(theta: Array) -> tuple[Array, Array]:
-            with np.errstate(all="ignore"):  # a collapsed data set turns to NaN, and it alone
-                moments, loglik = prepared.moments(self.normal_components(theta, prepared))
-                return self.m_step(moments), loglik
+            tally, loglik = self.expect(theta, strips)
+            return self.m_step(tally), (loglik + base) / strips.n
 
         return sweep
 
-    def information(self, theta: Array, data: Dataset) -> Information:
-        """The missing information is the posterior covariance of the complete-data score."""
-        prepared, free = self.prepare(data.rows[None]), self.components - 1
-        weights, parts = self.weights(theta), self.component_blocks(theta, prepared)
-        frame, missing = np.zeros((2, self.size, self.size))
-        simplex = np.linalg.cholesky((np.diag(weights) - np.outer(weights, weights))[:-1, :-1])
-        weight_scores = np.vstack([simplex, -simplex.sum(axis=0)]) / weights[:, None]
-        frame[:free, :free] = simplex
-        for part in parts:
-            frame[np.ix_(part.positions, part.positions)] = part.frame
-        places = [np.concatenate([np.arange(free), part.positions]) for part in parts]
-        squares = [np.zeros((len(place), len(place))) for place in places]
+    def sweep_on(self, data: Dataset) -> Sweep:
+        return self.sweeper(data.rows[None], data.counts)
 
-        length = max(1024, 2**17 // self.size)
-        for chunk in prepared.posteriors(self.normal_components(theta[None], prepared), length):
-            uncertain = np.flatnonzero(chunk.posterior[0].max(axis=0) < _CERTAIN)
-            if not len(uncertain):
-                continue
-            mean_score = np.zeros((self.size, len(uncertain)))
-            for k, part in enumerate(parts):
-                offsets, white, posterior = (array[0, k].take(uncertain, -1) for array in chunk[:3])
-                scores = np.empty((len(places[k]), len(uncertain)))
-                scores[:free] = weight_scores[k, :, None]
-                scores[free:] = part.scores(offsets, white)
-                root = np.sqrt(posterior)
-                scores *= root
-                squares[k] += scores @ scores.T
-                scores *= root
-                mean_score[places[k]] += scores
-            missing -= mean_score @ mean_score.T
-        for place, square in zip(places, squares, strict=True):
-            missing[np.ix_(place, place)] += square
-        missing /= prepared.n
-        return Information(frame, missing)
+    def weight_frame(self, theta: Array) -> Frame:
+        """The frame of all K weights, of which θ lacks the last."""
+        nothing_held = np.zeros(self.components, dtype=bool)
+        return next(simplex_frames(0, self.weights(theta)[None], np.ones(1), nothing_held))
+
+    def information(self, theta: Array, data: Dataset) -> Information:
+        sweep, strips = self.sweep_on(data), self.strips(data.rows[None], data.counts)
+        held, tally = self.boundary.edges(sweep, theta).held, self.expect(theta[None], strips)[0]
+        places, changes = self.weight_frame(theta)
+        frames = Frame(places[:-1], changes[:-1]), *self.emission_frames(theta, tally, data.n, held)
+        return information_in(frames, sweep, theta, self.boundary, self.weights(theta).min())

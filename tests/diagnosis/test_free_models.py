@@ -139,9 +139,12 @@ def test_far_components_and_far_starts_keep_their_digits(kind, separation):
     start = gaussian(kind, separation=separation * 1.1)[1][None]
     posterior = model.posterior(start, data)[0].T
     scatter = np.array([np.cov(data[0].T, aweights=weights, bias=True) for weights in posterior])
-    expected = model.form.pool(
-        posterior.mean(axis=1), scatter.diagonal(0, 1, 2) if model.form.diagonal else scatter
-    )
+    expected = {
+        "full": scatter,
+        "tied": np.average(scatter, axis=0, weights=posterior.sum(axis=1)),
+        "diag": scatter.diagonal(0, 1, 2),
+        "spherical": scatter.diagonal(0, 1, 2).mean(axis=1),
+    }[kind]
     found = model.unpack(model.stepper(data)(start)[0])["covariances"]
     assert found == pytest.approx(expected, abs=1e-11 + 1e-15 * separation)
 

@@ -1,11 +1,9 @@
 """How a Poisson mixture takes users' data."""
 
-import numpy as np
-
-from ...errors import InputError
 from ...numerics.arrays import Array
 from ..free import Units
 from ..observations import Observations
+from ..poisson_emissions import refuse_other_than_counts
 from ..protocol import ModelFamily
 from .model import PoissonMixture
 
@@ -17,12 +15,7 @@ class PoissonMixtures(ModelFamily):
     def prepare(
         self, model: PoissonMixture, observations: Observations, fitted: bool
     ) -> tuple[Observations, Array, Units]:
-        values = observations.values
-        for row, column in np.argwhere((values < 0) | (values % 1 != 0)):
-            raise InputError(
-                f"poisson-mixture needs whole numbers from 0, but row {row + 1} of column "
-                f"{observations.columns[column]!r} is {values[row, column]:g}"
-            )
+        refuse_other_than_counts(model, observations)
         return super().prepare(model, observations, fitted)
 
 

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from ...models.quadratic import LOG_2PI
 from ...numerics.arrays import Array, apply, dot, solve
-from ..constraints import POSITIVE, SIMPLEX, Parameter, cholesky
+from ..constraints import POSITIVE, Parameter, cholesky
 from ..free import Dataset, Parameters, Units
-from ..mixture import Block, NormalMixture
-from ..mixture_pass import MixturePass, NormalComponents
-from ..normal import Moments
+from ..latent import Labels
+from ..normal import Moments, NormalDensities
+from ..normal_mixture import NormalMixture, Scores
+from ..strips import Strips
 
 # A residual variance this far below the line's own is lost in the rounding of the M-step.
 _EXACT_FIT = 1e-13
@@ -45,19 +46,17 @@ class RegressionMixture(NormalMixture):
         return 1 + self.covariates
 
     @cached_property
-    def parameters(self) -> dict[str, Parameter]:
+    def emission_parameters(self) -> dict[str, Parameter]:
         k = self.components
         return {
-            "weights": Parameter((k,), SIMPLEX),
             "intercepts": Parameter((k,)),
             "slopes": Parameter((k, self.covariates)),
             "variances": Parameter((k,), POSITIVE),
         }
 
     def pack(self, parameters: Mapping[str, Array]) -> Array:
-        weights, intercepts, slopes, variances = (np.asarray(parameters[n]) for n in self.shapes)
-        lines = np.concatenate([intercepts[..., None], slopes, variances[..., None]], axis=-1)
-        return np.concatenate([weights[..., :-1], lines.reshape(*lines.shape[:-2], -1)], axis=-1)
+        weights, *lines = (np.asarray(parameters[name]) for name in self.shapes)
+        return np.concatenate([weights[..., :-1], _lines(*lines)], axis=-1)
 
     def unpack(self, theta: Array) -> Parameters:
         lines = theta[..., self.components - 1 :].reshape(*theta.shape[:-1], self.components, -1)
@@ -68,9 +67,7 @@ class RegressionMixture(NormalMixture):
             "variances": lines[..., -1],
         }
 
-    def describe(self, name: str, index: tuple[int, ...], columns: Sequence[str]) -> str:
-        if name == "weights":
-            return f"weight of component {index[0] + 1}"
+    def describe_emission(self, name: str, index: tuple[int, ...], columns: Sequence[str]) -> str:
         if name == "slopes":
             return f"slope on {columns[1 + index[1]]} in component {index[0] + 1}"
         what = "intercept" if name == "intercepts" else "residual variance"
@@ -92,30 +89,30 @@ class RegressionMixture(NormalMixture):
     def least_support(self) -> int:
         return 2 * self.width + 2  # a line can fit as many rows as there are columns exactly
 
-    def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
+    def emit(self, rng: np.random.Generator, theta: Array, labels: Labels) -> Array:
         _, intercepts, slopes, variances = self.unpack(theta).values()
-        k = self.draw_labels(rng, theta, n, size)
-        rows = rng.standard_normal((size, n, 1 + self.covariates))
-        rows[..., 0] *= np.sqrt(variances[k])
-        rows[..., 0] += intercepts[k] + dot(slopes[k], rows[..., 1:])
+        rows = rng.standard_normal((*labels.shape, 1 + self.covariates))
+        rows[..., 0] *= np.sqrt(variances[labels])
+        rows[..., 0] += intercepts[labels] + dot(slopes[labels], rows[..., 1:])
         return rows
 
-    def normal_components(self, theta: Array, data: MixturePass) -> NormalComponents:
-        return self._centred_at(data.for_each(theta), data.origin[..., 1:])
+    def densities(self, theta: Array, data: Strips) -> NormalDensities:
+        return self._centred_at(theta, data.origin[..., 1:])
 
-    def _centred_at(self, theta: Array, x: Array) -> NormalComponents:
+    def _centred_at(self, theta: Array, x: Array) -> NormalDensities:
         """A line's density is flat along the line, so any of its points is a centre."""
-        weights, intercepts, slopes, variances = self.unpack(theta).values()
-        y = (intercepts + dot(slopes, x))[..., None]
-        centre = np.concatenate([y, np.broadcast_to(x, (*y.shape[:-1], self.covariates))], axis=-1)
-        across = np.concatenate([np.ones_like(slopes[..., :1]), -slopes], axis=-1)
-        whitener = (across / np.sqrt(variances)[..., None])[..., None, :]
-        return NormalComponents(
-            np.log(weights) - (np.log(variances) + LOG_2PI) / 2, centre, whitener
-        )
+        _, intercepts, slopes, variances = self.unpack(theta).values()
+        centre, across = np.ones((2, *intercepts.shape, self.width))
+        centre[..., 0], centre[..., 1:] = intercepts + dot(slopes, x), x
+        across[..., 1:] = -slopes
+        across /= np.sqrt(variances)[..., None]
+        return NormalDensities(-(np.log(variances) + LOG_2PI) / 2, centre, across[..., None, :])
 
-    def m_step(self, expectations: Moments) -> Array:
-        mass, mean, scatter = expectations
+    def tally(self, batch: int) -> Moments:
+        return Moments.of_nothing(batch, self.components, self.width, diagonal=False)
+
+    def maximise(self, tally: Moments) -> Array:
+        mass, mean, scatter = tally
         gram, moment = scatter[..., 1:, 1:], scatter[..., 1:, 0]
         try:
             slopes = solve(gram, moment)
@@ -126,18 +123,18 @@ class RegressionMixture(NormalMixture):
                     slopes[line] = solve(gram[line], moment[line])
         intercepts = mean[..., 0] - dot(slopes, mean[..., 1:])
         variances = scatter[..., 0, 0] - dot(slopes, moment)
-        return self.pack(dict(zip(self.shapes, (mass, intercepts, slopes, variances), strict=True)))
+        return _lines(intercepts, slopes, variances)
 
-    def q(self, theta: Array, expectations: Moments) -> Array:
-        mass, mean, scatter = expectations
+    def expected_log_density(self, theta: Array, tally: Moments) -> Array:
+        _, mean, scatter = tally
         level, centre, whitener = self._centred_at(theta, mean[..., 1:])
         across = whitener[..., 0, :]
         squares = dot(across, apply(scatter, across)) + dot(across, mean - centre) ** 2
-        return dot(mass, level - squares / 2)
+        return np.asarray(level - squares / 2)
 
-    def component_blocks(self, theta: Array, data: MixturePass) -> list[Block]:
+    def component_scores(self, theta: Array, data: Strips) -> list[Scores]:
         weights, _, _, variances = self.unpack(theta).values()
-        moments, _ = data.moments(self.normal_components(theta[None], data))
+        moments, _ = self.expect(theta[None], data)
         whiteners = np.linalg.inv(cholesky(moments.scatter[0, :, 1:, 1:]))
         width, parts = self.covariates + 2, []
         for k, whitener in enumerate(whiteners):
@@ -147,7 +144,7 @@ class RegressionMixture(NormalMixture):
             frame[0, 1:-1], frame[1:-1, 1:-1] = -whitener @ middle, whitener.T
             scores = partial(_scores, weights[k], whitener, middle - data.origin[0, 0, 1:])
             positions = self.components - 1 + k * width + np.arange(width)
-            parts.append(Block(positions, frame * np.sqrt(variances[k] / weights[k]), scores))
+            parts.append(Scores(positions, frame * np.sqrt(variances[k] / weights[k]), scores))
         return parts
 
     def collapse(self, theta: Array, columns: Sequence[str]) -> str | None:
@@ -157,7 +154,7 @@ class RegressionMixture(NormalMixture):
             return f"the line of component {exact[0] + 1} fits its points exactly"
         return None
 
-    def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
+    def guess(self, rng: np.random.Generator, data: Dataset) -> tuple[Array, Array]:
         """Lines through a few random rows each, as wide as the rows nearest to them."""
         y, design = data.rows[:, 0], np.column_stack([np.ones(data.n), data.rows[:, 1:]])
         count = min(data.n, design.shape[1] * int(rng.integers(1, 4)) + 1)
@@ -165,8 +162,13 @@ class RegressionMixture(NormalMixture):
         lines = np.array([np.linalg.lstsq(design[rows], y[rows])[0] for rows in picks])
         variance = ((y - lines @ design.T) ** 2).min(axis=0).mean() + 1e-6
         equal = np.ones(self.components)
-        values = (equal / self.components, lines[:, 0], lines[:, 1:], variance * equal)
-        return self.pack(dict(zip(self.shapes, values, strict=True)))
+        return equal / self.components, _lines(lines[:, 0], lines[:, 1:], variance * equal)
+
+
+def _lines(intercepts: Array, slopes: Array, variances: Array) -> Array:
+    """The part of θ that follows the weights."""
+    lines = np.concatenate([intercepts[..., None], slopes, variances[..., None]], axis=-1)
+    return lines.reshape(*lines.shape[:-2], -1)
 
 
 def _scores(weight: float, whitener: Array, middle: Array, offsets: Array, white: Array) -> Array:
