@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from ..errors import InputError
@@ -59,6 +60,8 @@ class Claim:
     cases: int | None = None
     replicates: int | None = None
     needs: str = ""
+    #: A script that confirms the refutation without emcheck.
+    certificate: Path | None = None
 
     @property
     def statement(self) -> str:
@@ -71,7 +74,7 @@ class Claim:
 
     def on(self, *models: Family) -> "Claim":
         """The same statement on other models, where it is expected to be supported."""
-        return replace(self, models=models, expect=Verdict.SUPPORTED)
+        return replace(self, models=models, expect=Verdict.SUPPORTED, certificate=None)
 
     def repair(self, title: str = "", **changes: Any) -> Callable[[Statement], "Claim"]:
         """Decorate the function that is this claim's ``corrected_by``.
@@ -116,6 +119,13 @@ def _verdict(name: str) -> Verdict:
         raise InputError(f"expect={name!r} is not one of {', '.join(Verdict)}") from None
 
 
+def _script(path: str | Path, claim: Claim) -> Path:
+    script = (Path(inspect.unwrap(claim.function).__code__.co_filename).parent / path).resolve()
+    if not script.is_file():
+        raise InputError(f"the certificate {path} was not found; it should be at {script}")
+    return script
+
+
 def about(
     *,
     id: str | None = None,
@@ -131,6 +141,7 @@ def about(
     cases: int | None = None,
     replicates: int | None = None,
     needs: Literal["", "protocol", "quadratic"] = "",
+    certificate: str | Path | None = None,
 ) -> Callable[[Claim], Claim]:
     """Say what is known about a claim. It goes above the decorator that gives the kind.
 
@@ -154,6 +165,9 @@ def about(
         Cases to search, and data sets in each case of an ``always`` or ``sometimes`` claim.
     needs
         For `general_claims`: it holds on any model with the "protocol", or with a "quadratic" Q.
+    certificate
+        A script, relative to the claim's file, that confirms a refutation without emcheck. If the
+        claim is refuted, a copy goes with the report. emcheck does not run it.
     """
     listed = [models] if isinstance(models, Family | str) else models
     if not all(isinstance(model, Family | str) for model in listed):
@@ -189,6 +203,7 @@ def about(
             cases=cases,
             replicates=replicates,
             needs=needs,
+            certificate=_script(certificate, claim) if certificate else None,
         )
 
     return decorate
