@@ -106,7 +106,7 @@ PAPER = ec.Paper(
     unchecked={
         "lemma-d.2": "A supremum of a Borel function over a set of parameters is measurable. No "
         "computation can tell a measurable function from one that is not, so this lemma is listed "
-        "and not checked."
+        "and not checked. It needs a complete probability space, which it does not say."
     },
     added=["theorem-3.1-attained", "theorem-3.1-sharp", "theorem-3.2-sharp", "note-collapse"],
     figures={

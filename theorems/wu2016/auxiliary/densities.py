@@ -57,8 +57,7 @@ def cross_entropy_le_entropy(f: Any, g: Any, location: float, scale: float) -> e
 @ec.about(
     id="lemma-e.4",
     title="The information identity",
-    note="It is checked on smooth location-scale families. The lemma states no regularity, and "
-    "needs some: it fails for Uniform(0, θ), whose support moves.",
+    note="This part is on smooth location-scale families.",
     cases=30,
 )
 @ec.always(shape=_SHAPES, location=_LOCATION, scale=_SCALE)
@@ -77,3 +76,43 @@ def hessian_eq_score_variance(shape: Any, location: float, scale: float) -> ec.C
         identity=ec.close(curvature, (scores * weights) @ scores.T, atol=1e-5 / scale**2),
         definite=ec.at_most(0.0, np.linalg.eigvalsh(curvature)[0]),
     )
+
+
+def _on_moving_support(power: float, end: float) -> tuple[float, float, float]:
+    """The two sides of the identity, and ∫∇²p, for the density k·xᵏ⁻¹/θᵏ on (0, θ)."""
+    x, step = end * (np.arange(2000) + 0.5) / 2000, 1e-4 * end
+    below, at, above = (power * x ** (power - 1) / (end + h) ** power for h in (-step, 0, step))
+    weights = at * end / len(x)
+    curvature = (2 * np.log(at) - np.log(below) - np.log(above)) / step**2
+    score = np.log(above / below) / (2 * step)
+    return weights @ curvature, weights @ score**2, weights @ ((above + below) / at - 2) / step**2
+
+
+@ec.about(
+    id="lemma-e.4/edge",
+    expect="refuted",
+    title="The information identity, where the support moves",
+    corrected_by="lemma-e.4-corrected",
+    impact="none",
+    consequence="The lemma states no regularity, and its proof differentiates under the integral. "
+    r"For Uniform$(0, \theta)$ the sides are $\mp 1/\theta^2$. The paper's models are regular.",
+    note="The density is k·xᵏ⁻¹/θᵏ on (0, θ), with `power` for k and `end` for θ.",
+    cases=20,
+)
+@ec.always(power=ec.reals(1, 4), end=_SCALE)
+def hessian_eq_score_variance_of_any_family(power: float, end: float) -> ec.Comparison:
+    r"""$-\mathbb{E}\nabla^2\log p_\theta = \mathbb{E}[\nabla\log p_\theta\nabla^\top\log
+    p_\theta]$ for every family of densities.
+    """
+    curvature, variance, _ = _on_moving_support(power, end)
+    return ec.close(curvature, variance, rtol=1e-5)
+
+
+@hessian_eq_score_variance_of_any_family.repair("The information identity, with its remainder")
+def hessian_eq_score_variance_less_remainder(power: float, end: float) -> ec.Comparison:
+    r"""The identity holds with $\int\nabla^2 p_\theta$ subtracted on the right.
+
+    That is zero if the derivatives can be taken outside the integral.
+    """
+    curvature, variance, remainder = _on_moving_support(power, end)
+    return ec.close(curvature, variance - remainder, rtol=1e-5)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.random import Generator
 
 import emcheck as ec
 from emcheck.engine.em import step_jacobian
@@ -11,6 +12,7 @@ from emcheck.numerics.derivatives import differentiate, hessian
 
 from ..families import GRIDDED
 from ..latent import complete, cubature
+from ..points import in_ball
 
 
 @ec.about(
@@ -47,3 +49,31 @@ def information_eq_complete_minus_missing(setting: ec.Setting) -> ec.Comparison:
         fisher=ec.close(observed, (scores * weights) @ scores.T, atol=error),
         jacobian=ec.close(whole @ step_jacobian(population, centre[0])[0], missing, atol=error),
     )
+
+
+@ec.about(
+    id="equation-85/anywhere",
+    title="The missing information principle, away from θ*",
+    source="Equation (85)",
+    models=GRIDDED,
+    uses=["equation-5"],
+    cases=8,
+    replicates=1,
+)
+@ec.always()
+def information_eq_difference_at_any_points(rng: Generator, setting: ec.Setting) -> ec.Comparison:
+    r"""$I(\theta') = I_c(\theta' \mid \theta) - I_m(\theta' \mid \theta)$ for all $\theta$ and
+    $\theta'$.
+    """
+    population, truth = setting.population, setting.theta_star
+    old, new = in_ball(rng, (2, 1, 1), setting.p, setting.radius)
+    rows, weights = cubature(setting)
+    latent, step = complete(setting.model, truth + old[0, 0], rows), 10 * population.step
+
+    def entropy(offsets: Array) -> Array:
+        return np.array([[weights @ latent.h(truth + point) for point in (new + offsets)[0]]])
+
+    observed = -hessian(lambda offsets: population.log_likelihood(new + offsets), setting.p, step)
+    whole = population.given(old).curvature(new, population.step)[0, 0]
+    missing = -hessian(entropy, setting.p, step)
+    return ec.close(observed, whole - missing, atol=2e-3 * np.abs(whole).max())

@@ -21,7 +21,10 @@ def iterations(rng: Generator) -> Figure:
     truth = np.exp(MODEL.log_joint(LABELLED_FIT, x)).sum(axis=0)
     top = 1.05 * float(max(heights.max(), truth.max(), densities[list(_SHOWN)].max()))
     bars = np.repeat(edges, 2)[1:-1], np.repeat(heights, 2)
-    sides, panels = (PlotAxis(low=x[0], high=x[-1]), PlotAxis(low=0, high=top)), []
+    sides, panels = (
+        (PlotAxis("$x$", low=x[0], high=x[-1]), PlotAxis("density", low=0, high=top)),
+        [],
+    )
     for step in _SHOWN:
         names = ("data", "truth", "first", "second") if step == _SHOWN[0] else ("",) * 4
         drawn = (

@@ -102,12 +102,30 @@ def population_eq_printed(rng: Generator, setting: ec.Setting, missing: float) -
     )
 
 
+def _q_matches(rng: Generator, setting: ec.Setting, missing: float, added: float) -> ec.Comparison:
+    """The printed Q, with a constant ``added``, against its definition."""
+    sigma = sigma_of(setting)
+
+    def printed_q(rows: Array, theta: Array, new: Array) -> Array:
+        first, second = moments(theta, sigma, rows)
+        squares = (rows[:, 0] ** 2 - 2 * first @ new + second @ new @ new) / sigma**2
+        pattern = np.log(np.where(np.isnan(rows[:, 1:]), missing, 1 - missing)).sum(axis=1)
+        return np.asarray(
+            added
+            + pattern
+            - (squares + np.trace(second, axis1=1, axis2=2) + setting.p * math.log(2 * math.pi)) / 2
+        )
+
+    return q_matches_definition(rng, setting, printed_q)
+
+
 @_about(
     id="q-function-4.3",
     expect="refuted",
     title="Q with missing covariates",
     source="§4.3",
     models=MISSING.with_axes(missing=ec.reals(0.01, 0.6)),
+    corrected_by="q-function-4.3-corrected",
     impact="none",
     consequence="The noise's normalising constant is left out. Q is off by "
     r"$\log(\sigma\sqrt{2\pi})$, which no step of EM sees.",
@@ -117,15 +135,12 @@ def printed_q_eq_definition(rng: Generator, setting: ec.Setting, missing: float)
     r"""$$Q = -\frac{y^2 - 2y\theta'^\top\mu_\theta + \theta'^\top\Sigma_\theta\theta'}{2\sigma^2}
     - \frac{\mathrm{tr}\,\Sigma_\theta}{2} - p\log\sqrt{2\pi} + \log\psi(s)$$
     """
-    sigma = sigma_of(setting)
+    return _q_matches(rng, setting, missing, 0.0)
 
-    def printed_q(rows: Array, theta: Array, new: Array) -> Array:
-        first, second = moments(theta, sigma, rows)
-        squares = (rows[:, 0] ** 2 - 2 * first @ new + second @ new @ new) / sigma**2
-        pattern = np.log(np.where(np.isnan(rows[:, 1:]), missing, 1 - missing)).sum(axis=1)
-        return np.asarray(
-            pattern
-            - (squares + np.trace(second, axis1=1, axis2=2) + setting.p * math.log(2 * math.pi)) / 2
-        )
 
-    return q_matches_definition(rng, setting, printed_q)
+@printed_q_eq_definition.repair("Q with missing covariates, and its constant")
+def normalised_q_eq_definition(
+    rng: Generator, setting: ec.Setting, missing: float
+) -> ec.Comparison:
+    r"""The printed $Q$ is right once $\log(\sigma\sqrt{2\pi})$ is subtracted."""
+    return _q_matches(rng, setting, missing, -math.log(sigma_of(setting) * math.sqrt(2 * math.pi)))

@@ -15,8 +15,8 @@ from ..formulas import sigma_of
 
 _FAMILY = MISSING.with_axes(
     snr=ec.reals(0.01, 30, log=True),
-    omega=ec.reals(0.01, 2),
-    missing=ec.reals(1e-4, 0.9, log=True),
+    omega=ec.reals(0.01, 20, log=True),
+    missing=ec.reals(1e-4, 0.99, log=True),
     outer=ec.among(math.inf),
 )
 
@@ -74,6 +74,7 @@ def nu_ge(setting: ec.Setting) -> ec.Comparison:
     source="Remark after Lemma 4.9",
     models=_FAMILY,
     uses=["lemma-4.9"],
+    corrected_by="remark-4.9-corrected",
     impact="none",
     consequence=r"The set $\mathcal{V}$ holds positive numbers, and $\nu(\omega, \eta)$ can be "
     "negative. Under (67), the only place where it is used, it is positive.",
@@ -87,14 +88,26 @@ def nu_is_positive(setting: ec.Setting) -> ec.Comparison:
     return ec.below(0.0, bounds_of(setting).nu)
 
 
+_UNDER_67 = ec.Family(
+    "missing-covariates",
+    contracting,
+    {**_FAMILY.axes, **SNR_EXCESS, "share": ec.reals(0.01, 0.999)},
+)
+
+
+@nu_is_positive.repair(
+    "Under (67), ν(ω, η) is a valid constant", models=[_UNDER_67], uses=["lemma-4.9"]
+)
+def nu_is_positive_of_rare_gaps(setting: ec.Setting) -> ec.Comparison:
+    r"""Under (67), $\nu(\omega, \eta) > 1/(3\sigma^2)$, as the proof of Corollary 4.6 says."""
+    ec.require(bounds_of(setting).corollary_applies, "(67)")
+    return ec.below(1 / (3 * sigma_of(setting) ** 2), bounds_of(setting).nu)
+
+
 @ec.about(
     id="corollary-4.5",
     title="Oracle contraction with missing covariates",
-    models=ec.Family(
-        "missing-covariates",
-        contracting,
-        {**_FAMILY.axes, **SNR_EXCESS, "share": ec.reals(0.01, 0.999)},
-    ),
+    models=_UNDER_67,
     uses=["lemma-4.8", "lemma-4.9", "theorem-3.1"],
     note="The premise needs ε < 1/81; η is its least times 1 + `snr_excess`, and `share` is "
     "ε's part of what the premise then allows.",

@@ -88,6 +88,8 @@ _RESIDUAL_AXES = {
 }
 _about = partial(ec.about, models=imputation, note=_NOTE)
 # The failures need five axes at once, which about one corner in forty has.
+#: The parts that hold are tried far outside the ranges in which the others fail.
+_FAR = imputation.with_axes(change=ec.vectors("p", -5, 5))
 _erratum = partial(_about, expect="refuted", impact="proof", cases=600)
 # A difference of two posteriors keeps the rounding of each.
 _ROUNDING = 1e-13
@@ -141,6 +143,7 @@ def residual_norm_eq(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Co
     id="lemma-c.4/mean",
     title="The imputed covariates are sub-gaussian",
     uses=["lemma-c.3", "lemma-e.6"],
+    corrected_by="lemma-c.4-corrected",
     consequence=r"Away from $\theta^*$ the norm grows with $\|\theta - \theta^*\|/\sigma$, so "
     r"both parts need a factor $1 + \omega\eta$. Lemma 4.12 uses it only at "
     r"$\theta^*$, and stands.",
@@ -155,6 +158,7 @@ def mean_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
     id="lemma-c.4/product",
     title="Their product with Y is sub-exponential",
     source="Lemma C.4, (82)",
+    corrected_by="lemma-c.4-corrected",
     consequence="It inherits the slip of the first part.",
 )
 @ec.up_to_constant(**_U)
@@ -166,6 +170,7 @@ def product_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
 
 @_about(
     id="lemma-c.5/covariance",
+    models=_FAR,
     title="The posterior covariance is bounded",
     cases=100,
 )
@@ -179,6 +184,7 @@ def covariance_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
     id="lemma-c.5/second-moment",
     title="The imputed second moment is sub-exponential",
     uses=["lemma-c.4"],
+    corrected_by="lemma-c.5-corrected",
     consequence=r"It needs the square of the factor that Lemma C.4 lacks, $1 + \omega^2\eta^2$. "
     "That is why Lemma 4.11 fails.",
 )
@@ -202,6 +208,7 @@ def _mean_change(setting: Imputation, u: Array) -> Array:
     id="lemma-c.6/mean",
     title="The imputed covariates are Lipschitz in θ",
     uses=["lemma-c.3", "lemma-e.6"],
+    corrected_by="lemma-c.6-corrected",
     consequence="The proof bounds one of two summands. The other adds "
     r"$\|\theta - \theta^*\|/\sigma$, which does not vanish with $\eta$. That is why "
     "Lemma 4.10 fails.",
@@ -219,6 +226,7 @@ def mean_change_le(setting: Imputation, u: Array) -> ec.Comparison:
 @_erratum(
     id="lemma-c.6/product",
     title="Their product with Y is Lipschitz in θ",
+    corrected_by="lemma-c.6-corrected",
     consequence="It inherits the slip of the first part.",
 )
 @ec.up_to_constant(**_U)
@@ -234,6 +242,7 @@ def product_change_le(setting: Imputation, u: Array) -> ec.Comparison:
 
 @_about(
     id="lemma-c.7/covariance",
+    models=_FAR,
     title="The posterior covariance is Lipschitz in θ",
 )
 @ec.always(**_UV)
@@ -251,6 +260,7 @@ def covariance_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparis
     id="lemma-c.7/outer-product",
     title="The imputed outer product is Lipschitz in θ",
     uses=["lemma-c.4", "lemma-c.6"],
+    corrected_by="lemma-c.7-corrected",
     consequence=r"It inherits the summand that Lemma C.6 drops, and so fails as $\eta \to 0$.",
 )
 @ec.up_to_constant(**_UV)

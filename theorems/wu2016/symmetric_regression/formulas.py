@@ -71,12 +71,26 @@ def population_eq_mean_of_printed(rng: Generator, setting: ec.Setting) -> ec.Com
     return match_population(rng, setting, printed)
 
 
+def _q_matches(rng: Generator, setting: ec.Setting, power: int) -> ec.Comparison:
+    """The printed Q, with this ``power`` of σ in its constant, against its definition."""
+    sigma = sigma_of(setting)
+
+    def printed_q(rows: Array, theta: Array, new: Array) -> Array:
+        y, x, w = rows[:, 0], rows[:, 1:], weight(theta, sigma, rows)
+        squares = w * (y - x @ new) ** 2 + (1 - w) * (y + x @ new) ** 2
+        constant = math.log(2 * math.sqrt(2 * math.pi) ** (setting.p + 1) * sigma**power)
+        return np.asarray(-squares / (2 * sigma**2) - dot(x, x) / 2 - constant)
+
+    return q_matches_definition(rng, setting, printed_q)
+
+
 @ec.about(
     id="q-function-4.2",
     expect="refuted",
     title="The regression's Q",
     source="§4.2",
     models=REGRESSION,
+    corrected_by="q-function-4.2-corrected",
     impact="none",
     consequence=r"The covariates have unit variance, so the constant should hold $\sigma$ once, "
     r"not $p + 1$ times. Q is off by $p\log\sigma$, which no step of EM sees.",
@@ -89,15 +103,13 @@ def printed_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Compariso
     + \langle x, \theta'\rangle)^2}{2\sigma^2} - \frac{\|x\|^2}{2}
     - \log 2(\sqrt{2\pi}\sigma)^{p+1}$$
     """
-    sigma = sigma_of(setting)
+    return _q_matches(rng, setting, power=setting.p + 1)
 
-    def printed_q(rows: Array, theta: Array, new: Array) -> Array:
-        y, x, w = rows[:, 0], rows[:, 1:], weight(theta, sigma, rows)
-        squares = w * (y - x @ new) ** 2 + (1 - w) * (y + x @ new) ** 2
-        constant = math.log(2 * (math.sqrt(2 * math.pi) * sigma) ** (setting.p + 1))
-        return np.asarray(-squares / (2 * sigma**2) - dot(x, x) / 2 - constant)
 
-    return q_matches_definition(rng, setting, printed_q)
+@printed_q_eq_definition.repair("The regression's Q, with its constant")
+def normalised_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Comparison:
+    r"""The printed $Q$ is right with $\log(2\sigma\sqrt{2\pi}^{p+1})$ for its last term."""
+    return _q_matches(rng, setting, power=1)
 
 
 @ec.about(
@@ -107,10 +119,10 @@ def printed_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Compariso
     source="Equation (75)",
     models="symmetric-regression",
     uses=["formulas-4.2"],
+    corrected_by="equation-75-corrected",
     impact="proof",
     consequence=r"A factor $2/\sigma^2$ is dropped, as in Appendix A.2: the bound should be "
-    r"$\|\theta - \theta^*\|\|YX\|^2/\sigma^4$. Lemma 4.5, whose proof uses it, is "
-    "still supported.",
+    r"$\|\theta - \theta^*\|\|YX\|^2/\sigma^4$. Only the proof of Lemma 4.5 uses it.",
 )
 @ec.always(
     p=ec.integers(1, 4),
@@ -130,3 +142,14 @@ def gamma_le_mean_value_bound(
     return ec.at_most(
         norm(gamma), norm(theta - truth) * y**2 * dot(x, x) / (2 * sigma**2), atol=1e-12
     )
+
+
+@gamma_le_mean_value_bound.repair(
+    "The regression's mean value bound, with its factor", uses=["formulas-4.2"]
+)
+def gamma_le_full_mean_value_bound(
+    sigma: float, y: float, x: Array, truth: Array, theta: Array
+) -> ec.Comparison:
+    r"""$\|\Gamma(\theta; (Y, X))\| \le \|\theta - \theta^*\|\|YX\|^2/\sigma^4$."""
+    gamma = printed(truth, sigma, np.array([[y, *x]]), theta, theta).gamma[0]
+    return ec.at_most(norm(gamma), norm(theta - truth) * y**2 * dot(x, x) / sigma**4, atol=1e-12)
