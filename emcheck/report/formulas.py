@@ -16,7 +16,7 @@ from ziamath.drawable import Glyph, HLine, VLine
 from ziamath.nodes.mnode import Mnode
 from ziamath.zmath import Math
 
-from .mathml import CLOSING, OPENING, RELATIONS, SIZE, sign_of, to_mathml
+from .mathml import CLOSING, OPENING, RELATIONS, SIZE, linear, sign_of, to_mathml
 
 #: Lengths are whole thousandths of an em.
 EM = 1000
@@ -44,7 +44,7 @@ class Piece:
 @dataclass(frozen=True)
 class Formula:
     pieces: tuple[Piece, ...]
-    #: Its characters in reading order, for searching.
+    #: As one would type it in a search, with a letter's two scripts in either order.
     text: str
 
 
@@ -53,9 +53,9 @@ def lay_out(latex: str, inline: bool) -> Formula | None:
     """The formula in pieces between which a line may break, or None if it cannot be typeset."""
     try:
         root = to_mathml(latex, inline)
-        text = "".join(root.itertext())
+        text = " ".join(dict.fromkeys([linear(root), linear(root, upper_first=True)]))
         # An unknown command comes through as its own name.
-        if re.search(r"\\[A-Za-z]", text) or _work(root) > _MOST_WORK:
+        if re.search(r"\\[A-Za-z]", "".join(root.itertext())) or _work(root) > _MOST_WORK:
             return None
         row: Any = Math(root, size=SIZE).node
         while len(row.nodes) == 1 and row.nodes[0].mtag == "mrow":

@@ -3,13 +3,19 @@
 import re
 import xml.etree.ElementTree as ET
 from html import escape
+from itertools import pairwise
+from unicodedata import normalize
 
+from ziamath.styles import MathVariant, styledstr
 from ziamath.tex import tex2mml
 from ziamath.zmath import denamespace
 
 #: The font size, in the units of ziamath's layout.
 SIZE = 24
-RELATIONS = frozenset("=<>≤≥≈≠⪯⪰≼≽≺≻≪≫≲≳⊆⊂∈∉→↦⇒⟹⇔⟺≔∼∝≡∣")
+RELATIONS = frozenset("=<>≤≥≈≠⪯⪰≼≽≺≻≪≫≲≳⊆⊂∈∉→↦⇒⟹⇔⟺≔∼∝≡∣⊃⊇≃≅")
+#: Each relation that Unicode can strike through, and the result.
+_NEGATED = {sign: no for sign in RELATIONS if len(no := normalize("NFC", sign + "\u0338")) == 1}
+RELATIONS |= frozenset(_NEGATED.values())
 OPENING, CLOSING = frozenset("([{⟨"), frozenset(")]}⟩")
 _BINARY, _PUNCTUATION = frozenset("+−±∓×·⋅⊙∘∗∩∪∧∨"), frozenset(",;")
 _SPACED = RELATIONS | _BINARY | _PUNCTUATION
@@ -18,6 +24,8 @@ _SCRIPTED = ("msub", "msup", "msubsup", "munder", "munderover")
 _ROWS = ("math", "mrow", "mtd", "msqrt", "mstyle")
 # The asterisk of text sits too high for a script, and ziamath leaves these letters upright.
 _CHARACTERS = {"*": "∗", r"\|": "‖", "-": "−", "ϵ": "𝜖", "ϑ": "𝜗", "ϕ": "𝜙", "ϖ": "𝜛", "ϱ": "𝜚"}
+# MathML's names for the styles that ziamath knows by others.
+_STYLES = {"double-struck": "double", "sans-serif": "sans", "monospace": "mono"}
 _SYNONYMS = {
     r"\lVert": r"\|",
     r"\rVert": r"\|",
@@ -43,6 +51,8 @@ def to_mathml(latex: str, inline: bool) -> ET.Element:
     latex = re.sub(r"\\text\w*\{[^{}]*\}", lambda text: escape(text[0], quote=False), latex)
     root = denamespace(ET.fromstring(tex2mml(latex.replace(":=", "≔"), inline=inline)))
     _tidy(root[0])
+    if "⧸" in "".join(root.itertext()):
+        raise ValueError(r"the stroke of this \not would miss its sign")
     # ziamath lays out every row twice, so each level that goes halves the time.
     if r"\\" not in latex and root[0].tag == "mrow" and len(root) == 1:
         root[:] = list(root[0])
@@ -53,7 +63,37 @@ def sign_of(element: ET.Element) -> str:
     return (element.text or "").strip() if element.tag in ("mo", "mi") else ""
 
 
+def linear(element: ET.Element, upper_first: bool = False) -> str:
+    """The formula as one would type it, such as √p or σ^2. Accents are left out."""
+    parts = [linear(child, upper_first) for child in element]
+    match element.tag, parts:
+        case "msub" | "munder", [base, lower]:
+            return f"{base}_{lower}"
+        case "msup", [base, upper]:
+            return f"{base}^{upper}"
+        case "msubsup" | "munderover", [base, lower, upper]:
+            return f"{base}^{upper}_{lower}" if upper_first else f"{base}_{lower}^{upper}"
+        case "mover", [base, _]:
+            return base
+        case "mfrac", _:
+            return "/".join(parts)
+        case "msqrt" | "mroot", _:
+            return "√" + "".join(parts)
+    return (element.text or "").strip() + "".join(parts)
+
+
+def _negate(row: ET.Element) -> None:
+    r"""The converter sets \not as a stroke of its own, beside the relation."""
+    for stroke, relation in pairwise(list(row)):
+        if "".join(stroke.itertext()) == "⧸" and sign_of(relation) in _NEGATED:
+            relation.text = _NEGATED[sign_of(relation)]
+            row.remove(stroke)
+
+
 def _tidy(element: ET.Element) -> None:
+    _negate(element)
+    if style := _STYLES.get(element.get("mathvariant", "")):
+        element.text = styledstr(element.text or "", MathVariant(style))
     for place, child in enumerate(element):
         _tidy(child)
         if child.tag == "mrow" and len(child) == 1 and child[0].tag != "mo" and not child.attrib:

@@ -10,25 +10,32 @@ from markupsafe import Markup, escape
 if TYPE_CHECKING:
     from .formulas import Piece
 
+_CODE = r"(?P<ticks>``?)(?P<code>[^`]+)(?P=ticks)"
+_DISPLAY = r"(?<!\\)\$\$(?P<display>.+?)\$\$"
 # As in Pandoc, inline maths hugs its dollar signs, so "$5 or $10" is plain text.
-_MATHS = re.compile(
-    r"(?<!\\)\$\$(?P<display>.+?)\$\$|(?<!\\)\$(?P<inline>[^\s$](?:[^$]*?[^\s$\\])?)\$(?![0-9])",
-    re.DOTALL,
-)
+_INLINE = r"(?<!\\)\$(?P<inline>[^\s$`](?:[^$`]*?[^\s$\\`])?)\$(?![0-9])"
+_SPANS = re.compile(f"{_CODE}|{_DISPLAY}|{_INLINE}", re.DOTALL)
 _CLINGING = re.compile(r"[.,;:!?)’”]+|-\w+")
+
+
+def copied(text: str) -> Markup:
+    """Text that is not seen, but is copied and searched in place of what is only drawn."""
+    return Markup('<span class="copied">{}</span>').format(text)
 
 
 def plain(text: object) -> Markup:
     """Escaped text. Few fonts have subscript letters or place a macron well, so the page does."""
     html = str(escape(text)).replace("Ē", "E\u0304")
-    html = re.sub("(\\w)[\u0304\u0305]", r'<span class="bar">\1</span>', html)
-    html = re.sub(r"(?<=\b[α-ω])_([a-z0-9])\b", r"<sub>\1</sub>", html)
-    return Markup(re.sub("[ₐ-ₜᵢⱼ]+", lambda low: f"<sub>{normalize('NFKD', low[0])}</sub>", html))
+    html = re.sub(
+        "(\\w)[\u0304\u0305]", r'<span class="bar">\1</span>' + str(copied("\u0304")), html
+    )
+    lower = f"{copied('_')}<sub>{{}}</sub>"
+    html = re.sub(r"(?<=\b[α-ω])_([a-z0-9])\b", lambda low: lower.format(low[1]), html)
+    return Markup(re.sub("[ₐ-ₜᵢⱼ]+", lambda low: lower.format(normalize("NFKD", low[0])), html))
 
 
 def _words(text: str) -> Markup:
-    html = str(plain(re.sub(r"(?<=\w)'(?=s\b)", "’", text).replace(r"\$", "$")))
-    return Markup(re.sub(r"(``?)([^`]+)\1", r"<code>\2</code>", html))
+    return plain(re.sub(r"(?<=\w)'(?=s\b)", "’", text).replace(r"\$", "$"))
 
 
 class Typesetter:
@@ -40,12 +47,16 @@ class Typesetter:
     def line(self, text: str) -> Markup:
         """One paragraph. A formula that will not parse shows as its source."""
         parts, done = [], 0
-        for found in _MATHS.finditer(text):
+        for found in _SPANS.finditer(text):
             parts.append(_words(text[done : found.start()]))
+            done = found.end()
+            if found["code"]:
+                parts.append(Markup("<code>{}</code>").format(found["code"]))
+                continue
             # Punctuation must not start the next line.
-            tail = _CLINGING.match(text, found.end())
-            parts.append(self._formula(found, tail[0] if tail else ""))
-            done = (tail or found).end()
+            tail = clinging[0] if (clinging := _CLINGING.match(text, done)) else ""
+            parts.append(self._formula(found, tail))
+            done += len(tail)
         return Markup().join([*parts, _words(text[done:])])
 
     def paragraphs(self, text: str) -> Markup:
@@ -67,6 +78,7 @@ class Typesetter:
         if formula is None or not formula.pieces:
             return Markup('<code class="unparsed">{}</code>{}').format(found[0], tail)
         *first, last = (self._piece(piece) for piece in formula.pieces)
+        last += copied(" ".join(found[0].split()))
         ending = Markup('<span class="clinging">{}{}</span>').format(last, tail) if tail else last
         return Markup(
             '<span class="{}" role="math" aria-label="{}" data-text="{}">{}</span>'

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from emcheck.report.formulas import EM, lay_out
@@ -76,6 +78,7 @@ def test_the_styles_of_one_are_kept():
         r"\left( x",
         r"\unknown x",
         "a}",
+        r"a \not\ll b",
         "漢",
         "{" * 2000 + "}" * 2000,
         r"\sqrt{a+" * 30 + "b" + "}" * 30,
@@ -117,5 +120,34 @@ def test_formulas_share_their_glyphs(read):
     assert len(set(used)) == 3
 
 
-def test_macrons_and_subscripts_in_plain_text_are_drawn():
-    assert plain("K̄ₙ < 1") == '<span class="bar">K</span><sub>n</sub> &lt; 1'
+def test_macrons_and_subscripts_in_plain_text_are_drawn_and_can_be_copied(read):
+    html = plain("K̄ₙ < 1")
+    assert '<span class="bar">K</span>' in html
+    assert html.endswith("<sub>n</sub> &lt; 1")
+    assert read(html).text == "K̄_n < 1"
+
+
+def outlines(latex):
+    return [glyph[0] for piece in lay_out(latex, True).pieces for glyph in piece.glyphs]
+
+
+@pytest.mark.parametrize("style", ["mathbb", "mathsf", "mathtt", "mathcal", "mathfrak"])
+def test_a_style_holds_without_braces_and_over_several_letters(style):
+    (braced,) = outlines(rf"\{style}{{R}}")
+    assert outlines(rf"\{style} R") + outlines(rf"\{style}{{RR}}") == [braced] * 3
+    assert [braced] not in (outlines("R"), outlines(r"\mathrm{R}"))
+
+
+@pytest.mark.parametrize(
+    ("struck", "whole"),
+    [(r"\not=", r"\ne"), (r"\not\le", "≰"), (r"\not\equiv", "≢"), (r"\not\subset", "⊄")],
+)
+def test_a_negated_relation_is_one_sign_and_spaced_as_a_relation(struck, whole):
+    assert lay_out(f"a {struck} b", True) == lay_out(f"a {whole} b", True)
+    assert width(f"a {struck} b") > width("ab") + EM
+
+
+def test_dollar_signs_between_backticks_are_code(read):
+    html = Typesetter().line(r"Set `$HOME/$x`, pay $5 for `a$`, and $x$ is `K̄_\$`.")
+    assert re.findall("<code>(.*?)</code>", html) == ["$HOME/$x", "a$", r"K̄_\$"]
+    assert read(html).values("aria-label") == ["x"]
