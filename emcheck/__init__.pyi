@@ -45,5 +45,6 @@ from .models.two_normals import TwoNormals as TwoNormals
 from .results import Result as Result
 from .results import Verdict as Verdict
 from .results import Witness as Witness
+from .results.outline import Cause as Cause
 from .results.outline import Section as Section
 from .tables import read_table as read_table

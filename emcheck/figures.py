@@ -58,6 +58,8 @@ class Figure:
     title: str
     caption: str
     panels: tuple[Plot, ...]
+    #: Whether it stands on the front page, under the main results.
+    opening: bool = False
     #: The run fills these in: the name of its function, and the statements that it illustrates.
     id: str = ""
     about: tuple[str, ...] = ()

@@ -6,7 +6,7 @@ from types import ModuleType
 
 from ..errors import InputError
 from ..figures import Figure
-from ..results.outline import Outline, Section, statement_of
+from ..results.outline import Cause, Outline, Section, statement_of
 from .claim import Claim, claims_in, in_words
 
 
@@ -28,24 +28,38 @@ class Paper:
     added: Sequence[str] = ()
     #: Functions that draw a figure from `rng` or `results`, and the ids that call for each.
     figures: Mapping[Callable[..., Figure], Sequence[str]] = field(default_factory=dict)
+    #: The slips behind the errata, by which the report groups them.
+    causes: Sequence[Cause] = ()
+    #: Whether the claims paraphrase the paper. The report then says so, and lists no errata.
+    restated: bool = False
 
     def outline(self, claims: Sequence[Claim]) -> Outline:
+        named = {id for claim in claims for id in (claim.id, claim.corrected_by, *claim.uses)}
+        named |= {id for section in self.sections for id in section.ids}
+        named |= {id for cause in self.causes for id in cause.ids}
+        named |= {*self.main, *self.names, *self.added}
         parts: dict[str, list[str]] = {}
-        for id in sorted(dict.fromkeys(claim.id for claim in claims), key=lambda id: "/" in id):
-            parts.setdefault(statement_of(id), []).append(id)
-        repairs = {statement_of(c.id): c.corrected_by for c in claims if c.corrected_by}
+        for id in dict.fromkeys(claim.id for claim in claims):
+            parts.setdefault(statement_of(id, named), []).append(id)
+        repairs = {statement_of(c.id, named): c.corrected_by for c in claims if c.corrected_by}
+        in_order = tuple(id for id in [*parts, *self.unchecked] if id not in repairs.values())
         names = {id: self.names.get(id) or in_words(id) or id for id in [*parts, *self.unchecked]}
         names |= {repair: f"{names[id]}, corrected" for id, repair in repairs.items()}
         return Outline(
             self.title,
             self.authors,
             self.citation,
-            tuple(section.with_repairs(repairs) for section in self.sections),
+            tuple(
+                section.with_repairs(repairs)
+                for section in self.sections or [Section("", in_order)]
+            ),
             names | dict(self.names),
-            {id: tuple(ids) for id, ids in parts.items()},
+            {id: tuple(sorted(ids, key=lambda part: part != id)) for id, ids in parts.items()},
             dict(self.main) if isinstance(self.main, Mapping) else dict.fromkeys(self.main, ""),
             dict(self.unchecked),
             (*self.added, *repairs.values()),
+            tuple(self.causes),
+            self.restated,
         )
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -90,8 +90,23 @@ class Entry:
         )
 
     @property
-    def models(self) -> list[str]:
-        return distinct(result.model or "" for result in self.results)
+    def models_by_verdict(self) -> dict[str, list[str]]:
+        """The models that it ran on, each under the gravest verdict that it has there."""
+        grouped = defaultdict(list)
+        for model in distinct(result.model or "" for result in self.results):
+            found = (result.verdict for result in self.results if result.model == model)
+            grouped[min(found, key=SEVERITY.index)].append(model)
+        return {verdict.value: grouped[verdict] for verdict in SEVERITY if verdict in grouped}
+
+    @property
+    def statements(self) -> list[str]:
+        return distinct(result.statement for result in self.results)
+
+    @property
+    def refutations(self) -> list[Result]:
+        """One refuted result for each part that has any."""
+        refuted = [result for result in self.results if result.verdict == Verdict.REFUTED]
+        return [next(r for r in refuted if r.id == id) for id in distinct(r.id for r in refuted)]
 
 
 class Contents:
@@ -99,15 +114,18 @@ class Contents:
 
     def __init__(self, results: Iterable[Result], outline: Outline) -> None:
         self.outline = outline
+        results = list(results)
+        self._named = {id for each in results for id in (each.id, each.corrected_by, *each.uses)}
+        self._named |= {*outline.parts, *outline.main}
         grouped = defaultdict(list)
         for result in sorted(results, key=lambda each: (natural_order(each.id), each.model or "")):
-            grouped[statement_of(result.id)].append(result)
+            grouped[statement_of(result.id, self._named)].append(result)
         self._entries: dict[str, Entry] = {}
         for id in [*grouped, *outline.unchecked]:
             self._entries[id] = self._entry(id, grouped.get(id, []))
         placed = {id for section in outline.sections for id in section.ids}
         rest = Section(
-            "Other claims" * bool(placed), tuple(id for id in grouped if id not in placed), ""
+            "Other claims" if placed else "", tuple(id for id in grouped if id not in placed), ""
         )
         listed = [
             (section, [self._entries[id] for id in section.ids if id in self._entries])
@@ -135,13 +153,13 @@ class Contents:
 
     def __getitem__(self, id: str) -> Entry:
         """The statement that this id belongs to. One that is not in the run has no results."""
-        id = statement_of(id)
+        id = statement_of(id, self._named)
         if id not in self._entries:
             self._entries[id] = self._entry(id, [])
         return self._entries[id]
 
     def _others(self, entry: Entry, ids: Iterable[str]) -> list[Entry]:
-        return [self[id] for id in distinct(map(statement_of, ids)) if id != entry.id]
+        return [other for other in dict.fromkeys(self[id] for id in ids if id) if other != entry]
 
     def uses(self, entry: Entry) -> list[Entry]:
         return self._others(entry, (id for result in entry.results for id in result.uses))
@@ -165,7 +183,17 @@ class Contents:
 
     def refuted_premises(self, entry: Entry) -> list[Entry]:
         """The refuted statements that its proof rests on, directly or through others."""
-        reached = [entry]
-        for current in reached:
-            reached += [used for used in self.uses(current) if used not in reached]
-        return [each for each in reached[1:] if each.verdict == Verdict.REFUTED]
+        return [each for each in _reached(entry, self.uses) if each.verdict == Verdict.REFUTED]
+
+    def used_indirectly_by(self, entry: Entry) -> list[Entry]:
+        return [each for each in _reached(entry, self.used_by) if each not in self.used_by(entry)]
+
+    def present(self, ids: Iterable[str]) -> list[Entry]:
+        return [self[id] for id in ids if self[id].present]
+
+
+def _reached(start: Entry, neighbours: Callable[[Entry], list[Entry]]) -> list[Entry]:
+    reached = [start]
+    for current in reached:
+        reached += [each for each in neighbours(current) if each not in reached]
+    return reached[1:]

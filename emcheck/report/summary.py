@@ -4,22 +4,19 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..results import Result, Run, Verdict
+from ..results.outline import Outline
 from ..results.wording import counted
-from .entries import IMPACTS, SEVERITY, Contents, Entry
+from .entries import SEVERITY, Contents, Entry
 
 _WORDS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_IMPACT_HEADINGS = {
-    "result": "A stated result changes",
-    "proof": "A proof needs repair",
-    "none": "Harmless to the results",
-    "": "Refuted",
-}
 # For one statement, and for several.
 _IMPACT_PHRASES = {
     "result": ("changes a stated result", "change a stated result"),
     "proof": ("calls for a repair to a proof", "call for a repair to a proof"),
     "none": ("is harmless", "are harmless"),
+    "remark": ("is only a loose remark", "are only loose remarks"),
 }
+_NUMBERED = ("Theorem", "Lemma", "Proposition")
 
 
 def _every(count: int) -> str:
@@ -55,33 +52,56 @@ def _verdicts(entries: Sequence[Entry], noun: str, of: str = "") -> str:
     return f"Of {subject}, {listed([f'{n} {_is(verdict, n)}' for verdict, n in counts.items()])}."
 
 
-def _main_theorems(contents: Contents) -> str:
+def _together(entries: Sequence[Entry]) -> str:
+    """As in "Theorems 3.2 and 3.3"."""
+    names = [entry.name.split(" ") for entry in entries]
+    word = names[0][0]
+    if len(names) > 1 and word in _NUMBERED and all(name[:-1] == [word] for name in names):
+        return f"{word}s {listed([name[-1] for name in names])}"
+    return listed([entry.name for entry in entries])
+
+
+def _main_results(contents: Contents) -> str:
     main = [contents[id] for id in contents.outline.main]
-    checked = [entry for entry in main if entry.present]
-    if not checked:
-        return ""
-    if all(entry.verdict == Verdict.SUPPORTED and not entry.missing for entry in main):
-        return f"{_every(len(main))} main theorems are supported."
-    clauses = [
-        f"{entry.name} {_is(entry.verdict)}"
-        + " in the parts that were run" * (bool(entry.missing) and entry.verdict != Verdict.REFUTED)
-        for entry in checked
-    ]
-    return f"Of the main theorems, {listed(clauses)}."
+    if len(main) > 1 and all(e.verdict == Verdict.SUPPORTED and not e.missing for e in main):
+        noun = "theorems" if all(e.name.startswith("Theorem") for e in main) else "results"
+        return f"{_every(len(main))} main {noun} are supported."
+    outcomes: dict[tuple[str, str], list[Entry]] = {}
+    for entry in (entry for entry in main if entry.results):
+        remark = ""
+        if entry.verdict == Verdict.REFUTED:
+            remark = f" {wording(contents.outline)}"
+            if contents.repaired([entry]):
+                remark += ", and supported after repair"
+        elif entry.missing:
+            remark = " in the parts that were run"
+        outcomes.setdefault((entry.verdict, remark), []).append(entry)
+    return " ".join(
+        f"{_together(entries)} {_is(verdict, len(entries))}{remark}."
+        for (verdict, remark), entries in outcomes.items()
+    )
+
+
+def wording(outline: Outline) -> str:
+    """Whose words were checked."""
+    return "as restated" if outline.restated else "as printed"
 
 
 def _impacts(refuted: Sequence[Entry], contents: Contents) -> str:
-    counts = Counter(entry.erratum.impact for entry in refuted)
+    if contents.outline.restated:
+        return "The fault is presumed to lie in the restatement." if refuted else ""
+    remarks = {id for cause in contents.outline.causes if cause.remark for id in cause.ids}
+    counts = Counter("remark" if e.id in remarks else e.erratum.impact for e in refuted)
     phrases = [
         f"{counts[impact]} {forms[counts[impact] > 1]}"
         for impact, forms in _IMPACT_PHRASES.items()
         if counts[impact]
     ]
+    clauses = [listed(phrases)] if phrases else []
     if repaired := len(contents.repaired(refuted)):
         have = "has" if repaired == 1 else "have"
-        repair = f"{repaired} {have} a corrected form that is supported"
-        return f"Of those refuted, {'; '.join(filter(None, [listed(phrases), repair]))}."
-    return f"Of those refuted, {listed(phrases)}." * bool(phrases)
+        clauses.append(f"{repaired} {have} a corrected form that is supported")
+    return f"Of those refuted, {'; '.join(clauses)}." if clauses else ""
 
 
 def findings(contents: Contents) -> list[str]:
@@ -90,21 +110,30 @@ def findings(contents: Contents) -> list[str]:
     for section, entries in contents.sections:
         checked = [entry for entry in entries if entry.results and not entry.ours]
         works.setdefault(section.work, []).extend(checked)
-    sentences = [_main_theorems(contents)]
+    sentences = [_main_results(contents)]
     for work, entries in works.items():
-        if not entries or (
-            sentences[0] and all(each.id in contents.outline.main for each in entries)
-        ):
+        if all(entry.id in contents.outline.main for entry in entries):
             continue
-        noun, of = ("statement", f" checked as printed in {work}") if work else ("claim", "")
+        source = "as restated from" if contents.outline.restated else "as printed in"
+        noun, of = ("statement", f" checked {source} {work}") if work else ("claim", "")
         first = len(sentences) == 1
         sentences.append(_verdicts(entries, noun, of))
         if first:
             refuted = [entry for entry in entries if entry.verdict == Verdict.REFUTED]
             sentences.append(_impacts(refuted, contents))
     if ours := [entry for entry in contents.entries if entry.ours]:
-        sentences.append(_verdicts(ours, "statement", " added by emcheck"))
+        sentences.append(_verdicts(ours, "statement", " added here"))
     return [sentence for sentence in sentences if sentence] or ["This run has no results."]
+
+
+def dependants(entry: Entry, contents: Contents) -> str:
+    """What rests on a statement, in a sentence."""
+    direct, further = contents.used_by(entry), contents.used_indirectly_by(entry)
+    if not direct:
+        return "Nothing here rests on it."
+    rests, them = ("rests", "that") if len(direct) == 1 else ("rest", "them")
+    beyond = f", and through {them} {_together(further)}" if further else ""
+    return f"{_together(direct)} {rests} on it{beyond}."
 
 
 def overview(contents: Contents, everything: bool) -> list[list[Result]]:
@@ -121,24 +150,11 @@ def overview(contents: Contents, everything: bool) -> list[list[Result]]:
     return [groups[key] for key in sorted(groups, key=lambda key: key[:2])]
 
 
-def errata(contents: Contents) -> list[tuple[str, list[Entry]]]:
-    """Refuted statements under headings, the gravest first. Later works follow, each as one."""
-    groups: dict[str, list[Entry]] = {_IMPACT_HEADINGS[impact]: [] for impact in IMPACTS}
-    chief = contents.outline.sections[0].work if contents.outline.sections else ""
-    for section, entries in contents.sections:
-        for entry in entries:
-            if entry.verdict == Verdict.REFUTED:
-                apart = section.work not in (chief, "")
-                heading = f"In {section.work}" if apart else _IMPACT_HEADINGS[entry.erratum.impact]
-                groups.setdefault(heading, []).append(entry)
-    return [(heading, entries) for heading, entries in groups.items() if entries]
-
-
 def partial_notice(run: Run, contents: Contents) -> str:
     """Why this run does not tell the whole story, or nothing if it does."""
     notices = []
     if not run.complete:
-        planned = f" of {run.planned:,}" * (run.planned > len(run.results))
+        planned = f" of {run.planned:,}" if run.planned > len(run.results) else ""
         notices.append(
             f"It stopped after {len(run.results):,}{planned} checks. Nothing here says anything "
             "about the rest."

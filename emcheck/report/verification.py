@@ -7,6 +7,8 @@ from ..results import Run, text
 from ..results.outline import front_matter
 from . import evidence, summary
 from .entries import SIGNS, Contents, anchor, distinct
+from .errata import errata_of
+from .evidence_plots import plots_of
 from .graph import NODE_HEIGHT, graph_of, in_one_column
 from .page import render_page
 
@@ -24,7 +26,10 @@ def render_report(run: Run) -> str:
         run=run,
         title=paper.outline.title or _own_title(run),
         outline=paper.outline,
-        figures=paper.figures,
+        figures=sorted(paper.figures, key=lambda figure: not figure.opening),
+        findings=summary.findings(contents),
+        partial=summary.partial_notice(run, contents),
+        errata=errata_of(contents),
         contents=contents,
         graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
         overview=summary.overview(contents, everything=not paper.outline.title),
@@ -32,6 +37,7 @@ def render_report(run: Run) -> str:
         few=len(run.results) <= _FEW,
         summary=summary,
         evidence=evidence,
+        plots_of=plots_of,
         text=text,
         in_one_column=in_one_column,
         anchor=anchor,

@@ -1,6 +1,6 @@
 """What a run stores about the paper that its claims come from: an outline, and figures."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
@@ -9,9 +9,13 @@ from .run import Run
 from .serialising import from_json
 
 
-def statement_of(id: str) -> str:
-    """The statement that a claim is a part of, or the claim itself."""
-    return id.partition("/")[0] or id
+def statement_of(id: str, named: Container[str]) -> str:
+    """The statement that a claim is a part of, or the claim itself.
+
+    What comes before a slash is a statement only if it is named, so "O(1/n)" stays whole.
+    """
+    heads = (id[:place] for place, letter in enumerate(id) if letter == "/")
+    return next((head for head in heads if head in named), id)
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,17 @@ class Section:
 
 
 @dataclass(frozen=True)
+class Cause:
+    """One slip, and the statements that it makes false. The errata are grouped by these."""
+
+    title: str
+    ids: tuple[str, ...]
+    explanation: str = ""
+    #: Whether it is only loose wording, which is set apart from the errors.
+    remark: bool = False
+
+
+@dataclass(frozen=True)
 class Outline:
     title: str = ""
     authors: str = ""
@@ -43,6 +58,9 @@ class Outline:
     unchecked: dict[str, str] = field(default_factory=dict)
     #: Statements that are added to those of the source.
     ours: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    #: Whether the statements are paraphrases, so that a refutation is no erratum of the source.
+    restated: bool = False
 
 
 @dataclass(frozen=True)

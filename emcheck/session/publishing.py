@@ -41,7 +41,9 @@ def figures_for(paper: Paper, run: Run, workers: Workers) -> list[Figure]:
     tasks = [
         cloudpickle.dumps((draw, tuple(about), results, run.seed))
         for draw, about in paper.figures.items()
-        if (results := [result for result in run.results if statement_of(result.id) in about])
+        if (
+            results := [result for result in run.results if statement_of(result.id, about) in about]
+        )
     ]
     try:
         return list(workers.executor.map(_draw, tasks) if workers.executor else map(_draw, tasks))

@@ -6,7 +6,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from emcheck.figures import Plot, PlotAxis, Rule, Series
-from emcheck.report.evidence import plots_of
+from emcheck.report.evidence_plots import plots_of
 from emcheck.report.plots import draw
 from emcheck.report.scales import drawable, fit_scale, number
 from emcheck.report.typesetting import Typesetter
@@ -83,6 +83,17 @@ def test_a_witness_is_drawn_above_the_line_of_equality(result, read):
     height_over_line = lambda x, y: y0 + (x - x0) * (y1 - y0) / (x1 - x0) - y  # noqa: E731
     assert height_over_line(*coordinates(drawn["ring red"])[:2]) > 0
     assert height_over_line(*coordinates(drawn["points blue thin faint"])[:2]) < 0
+
+
+def test_huge_sides_elsewhere_do_not_squeeze_the_failures_together(result, read):
+    failing = [(2e-5, 1e-8), (0.02, 0.018)]
+    points = (*failing, (0.0, 1e-8), *((0.5, 10.0**power) for power in range(10, 17)))
+    (plot,) = plots_of(result("a", "refuted", points=points, witness=Witness({}, *failing[1])))
+    first, second = (
+        coordinates(each)[:2] for each in paths(plot, read)["crosses red"].split("M")[1:]
+    )
+    assert math.dist(first, second) > 100
+    assert "7 more lie far outside" in draw(plot, Typesetter())
 
 
 def test_a_refuted_interval_is_drawn_short_of_its_target(result, read):

@@ -4,9 +4,10 @@ from itertools import combinations
 import pytest
 
 from emcheck.report.entries import Contents, anchor
+from emcheck.report.errata import errata_of
 from emcheck.report.graph import NODE_HEIGHT, graph_of, in_one_column
-from emcheck.report.summary import errata, findings, overview
-from emcheck.results.outline import Outline, Section, front_matter
+from emcheck.report.summary import dependants, findings, overview
+from emcheck.results.outline import Cause, Outline, Section, front_matter
 
 OUTLINE = Outline(
     sections=(Section("One", ("l", "m", "k", "l-fix", "t", "u"), "the paper"),),
@@ -39,18 +40,22 @@ def test_the_findings_count_the_source_apart_from_our_additions(results):
         "Of 5 statements checked as printed in the paper, 3 are supported and 2 are refuted.",
         "Of those refuted, 1 changes a stated result and 1 is harmless; "
         "1 has a corrected form that is supported.",
-        "The one statement added by emcheck is supported.",
+        "The one statement added here is supported.",
     ]
 
 
 @pytest.mark.parametrize(
     ("verdict", "words"),
-    [("refuted", "is refuted"), ("error", "ended in an error"), ("vacuous", "is vacuous")],
+    [
+        ("refuted", "is refuted as printed"),
+        ("error", "ended in an error"),
+        ("vacuous", "is vacuous"),
+    ],
 )
 def test_one_bad_part_changes_what_is_said_of_a_main_theorem(results, result, verdict, words):
     results["t/b"] = result("t/b", verdict)
     first = findings(Contents(results.values(), OUTLINE))[0]
-    assert first == f"Of the main theorems, Theorem T {words} and Theorem U is supported."
+    assert first == f"Theorem T {words}. Theorem U is supported."
 
 
 def test_a_theorem_with_a_part_not_run_is_not_called_supported_outright(results):
@@ -66,12 +71,69 @@ def test_a_correction_counts_only_if_it_is_supported(results, result):
     assert "corrected form" not in " ".join(findings(Contents(results.values(), OUTLINE)))
 
 
+def test_main_results_that_fare_alike_are_named_together_with_their_repairs(result):
+    outline = Outline(names={id: f"Theorem {id}" for id in "1234"}, main=dict.fromkeys("1234", ""))
+    found = [result(id, "refuted", corrected_by=f"{id}-fix") for id in "234"]
+    found += [result("1"), result("2-fix"), result("3-fix"), result("4-fix", "inconclusive")]
+    assert findings(Contents(found, outline))[0] == (
+        "Theorem 1 is supported. Theorems 2 and 3 are refuted as printed, and supported after "
+        "repair. Theorem 4 is refuted as printed."
+    )
+
+
+def test_a_model_is_named_under_the_gravest_verdict_that_it_has(result):
+    found = [result("t", model="x"), result("t", model="y"), result("t/a", "refuted", model="y")]
+    assert Contents(found, Outline())["t"].models_by_verdict == {
+        "refuted": ["y"],
+        "supported": ["x"],
+    }
+
+
+def headed(contents):
+    return [(group.title, [entry.id for entry in group.entries]) for group in errata_of(contents)]
+
+
 def test_errata_come_gravest_first(results):
-    groups = errata(Contents(results.values(), OUTLINE))
-    assert [(heading, [entry.id for entry in entries]) for heading, entries in groups] == [
+    assert headed(Contents(results.values(), OUTLINE)) == [
         ("A stated result changes", ["k"]),
         ("Harmless to the results", ["l"]),
     ]
+
+
+def test_a_cause_holds_only_what_was_refuted_and_loose_remarks_come_last(results, result):
+    causes = (Cause("Wording", ("l",), remark=True), Cause("A slip", ("k", "m")), Cause("No", ()))
+    contents = Contents(
+        [*results.values(), result("z", "refuted")], replace(OUTLINE, causes=causes)
+    )
+    assert headed(contents) == [("A slip", ["k"]), ("Refuted", ["z"]), ("Wording", ["l"])]
+    assert "1 changes a stated result and 1 is only a loose remark" in findings(contents)[2]
+
+
+def test_a_refuted_restatement_is_no_erratum(results):
+    contents = Contents(results.values(), replace(OUTLINE, restated=True))
+    assert errata_of(contents) == []
+    assert "printed" not in " ".join(findings(contents))
+    assert "The fault is presumed to lie in the restatement." in findings(contents)
+
+
+def test_an_id_is_cut_only_after_a_statement_that_something_names(result):
+    ids = ["O(1/n)", "smith/lemma", "smith/lemma/upper", "smith/theorem", "a/b"]
+    contents = Contents([*map(result, ids), result("c", uses=("a", "O(1/n)"))], Outline())
+    assert {entry.id: len(entry.results) for entry in contents.entries} == {
+        "O(1/n)": 1,
+        "a": 1,
+        "c": 1,
+        "smith/lemma": 2,
+        "smith/theorem": 1,
+    }
+    assert [entry.id for entry in contents.uses(contents["c"])] == ["a", "O(1/n)"]
+
+
+def test_what_rests_on_a_statement_is_said_in_words(results):
+    results["t/a"] = replace(results["t/a"], uses=("m",))
+    contents = Contents(results.values(), OUTLINE)
+    assert dependants(contents["l"], contents) == "m rests on it, and through that Theorem T."
+    assert dependants(contents["t"], contents) == "Nothing here rests on it."
 
 
 def test_the_graph_shows_what_rests_on_a_refuted_lemma_and_its_repair(results):

@@ -78,7 +78,7 @@ def test_a_users_text_stays_text(page, place):
 
 def test_bad_maths_shows_as_its_source_beside_the_good(page):
     assert r"$\frac{a$" in page.text
-    assert page.values("aria-label", "span") == [r"\bar x"]
+    assert set(page.values("aria-label", "span")) == {r"\bar x"}
 
 
 def test_a_users_report_has_nothing_of_the_paper_or_of_the_machine(folder):
@@ -165,7 +165,12 @@ def catalogue_page(catalogue_run, read, tmp_path_factory):
 
 
 def test_all_the_catalogues_maths_is_typeset(catalogue_page):
-    assert re.findall(r"\$.{0,60}", catalogue_page.text) == []
+    # Each formula has two or four dollar signs, in the text that is copied for it.
+    classes = catalogue_page.values("class")
+    assert "unparsed" not in classes
+    assert catalogue_page.text.count("$") == 2 * classes.count("inline") + 4 * classes.count(
+        "display"
+    )
     assert len(catalogue_page.values("data-text")) > 100
 
 
