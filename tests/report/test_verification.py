@@ -129,7 +129,6 @@ def test_the_evidence_is_all_there(result, run_of, read):
         premises=(Premise("n is even", 4, 40),),
         cases=10,
         searched_replicates=100,
-        tightness=1.75,
         false_alarm=2e-9,
     )
     text = read(render_report(run_of(refuted, versions={"numpy": "2.1"}))).text
@@ -138,7 +137,6 @@ def test_the_evidence_is_all_there(result, run_of, read):
         "1 to 99",
         "n is even",
         "4 of 10 cases (40% of draws)",
-        "1.75",
         "emcheck replay . a",
         "at most 2 × 10⁻⁹",
         "7, with the default profile",
