@@ -2,6 +2,8 @@
 
 import re
 import shlex
+from typing import NamedTuple
+from urllib.parse import quote
 
 from markupsafe import Markup
 
@@ -45,8 +47,29 @@ def with_powers(text: str) -> Markup:
     return Markup(html)
 
 
-def scripts_of(result: Result) -> list[tuple[str, str, str]]:
-    return []
+class Script(NamedTuple):
+    """A file beside the report that bears out a refutation."""
+
+    name: str
+    path: str
+    purpose: str
+
+    @property
+    def address(self) -> str:
+        # Always relative, whatever a results file holds.
+        return f"./{quote(self.path, errors='replace')}"
+
+    @property
+    def command(self) -> str:
+        return shlex.join(["python", self.path])
+
+
+def scripts_of(result: Result) -> list[Script]:
+    scripts = [
+        ("Certificate", result.certificate, "It confirms the refutation without emcheck"),
+        ("Reproducer", result.reproducer, "It fails for as long as the fault is there"),
+    ]
+    return [Script(name, path, purpose) for name, path, purpose in scripts if path]
 
 
 def audited(origin: str) -> str:

@@ -1,66 +1,116 @@
 """Plots of the evidence that a result holds."""
 
 import math
+from collections.abc import Sequence
 
 from ..figures import Plot, PlotAxis, Rule, Series
-from ..results import Coverage, Ray, Result, Verdict
+from ..results import Result, Verdict
+from ..results.records import Coverage, CoveragePoint, Expectation, Ray
+from ..results.wording import trend_of
 from .plots import Point
 from .scales import drawable, number
 
 _RAY_COLOURS = ("blue", "green", "purple", "teal", "orange", "grey")
-_TRENDS = {
-    "flat": "no growth",
-    "undecided": "not clearly level",
-    "blocked": "cut short by a premise",
-}
+#: A coverage above this cannot be told from 1 on a linear axis.
+_NEARLY_SURE = 0.9999
 
 
 def plots_of(result: Result) -> list[Plot]:
-    if any(ray.points for ray in result.rays):
-        return [_rays_plot(result.rays)]
-    if result.coverage and result.coverage.trials:
-        return [_coverage_plot(result.coverage, result.verdict)]
-    return [_sides_plot(result)] if result.points else []
+    rays = [ray for ray in result.rays if ray.points]
+    parts = dict.fromkeys(ray.part for ray in rays)
+    plots = [_rays_plot([ray for ray in rays if ray.part == part], part) for part in parts]
+    if plots:
+        return plots
+    colour = "red" if result.verdict == Verdict.REFUTED else "blue"
+    coverage, curve = result.coverage, result.coverage_curve or ()
+    if coverage and coverage.trials and (len(curve) < 2 or result.witness):
+        plots.append(_coverage_plot(coverage, colour))
+    if len(curve) > 1:
+        plots.append(_curve_plot(curve, colour))
+    if result.mean:
+        plots.append(_mean_plot(result.mean, colour))
+    return plots or ([_sides_plot(result)] if result.points else [])
 
 
-def _coverage_plot(coverage: Coverage, verdict: Verdict) -> Plot:
-    colour = "red" if verdict == Verdict.REFUTED else "blue"
-    low = min(coverage.low, coverage.target)
-    return Plot(
-        PlotAxis("share of fresh draws on which it held", low=max(low - (1 - low) / 3, 0), high=1),
-        PlotAxis(scale="hidden", low=-1, high=1),
-        (
-            Series(
-                (coverage.low, coverage.high), (0, 0), "interval", label="interval", colour=colour
-            ),
-            Series(
-                (coverage.rate,), (0,), "points", label="observed", colour=colour, style="solid"
-            ),
-        ),
-        (Rule(x=coverage.target, label=f"claimed, 1 − δ = {number(coverage.target, 6)}"),),
-        height=80,
+def _interval_plot(
+    axis: PlotAxis, ends: Point, labels: tuple[str, str], seen: float, rule: Rule, colour: str
+) -> Plot:
+    interval = Series(ends, (0, 0), "interval", label=labels[0], colour=colour)
+    point = Series((seen,), (0,), "points", label=labels[1], colour=colour, style="solid")
+    level = PlotAxis(scale="hidden", low=-1, high=1)
+    return Plot(axis, level, (interval, point), (rule,), height=80)
+
+
+def _coverage_plot(coverage: Coverage, colour: str) -> Plot:
+    labels = ("interval", "estimated by splitting" if coverage.estimated else "observed")
+    if coverage.target > _NEARLY_SURE:
+        delta = 1 - coverage.target
+        axis = PlotAxis("chance that it fails", low=0)
+        ends, seen = (1 - coverage.high, 1 - coverage.low), coverage.failure_rate
+        rule = Rule(x=delta, label=f"claimed, δ = {number(delta)}")
+    else:
+        low = min(coverage.low, coverage.target)
+        axis = PlotAxis(
+            "share of fresh draws on which it held", low=max(low - (1 - low) / 3, 0), high=1
+        )
+        ends, seen = (coverage.low, coverage.high), coverage.rate
+        rule = Rule(x=coverage.target, label=f"claimed, 1 − δ = {number(coverage.target, 6)}")
+    return _interval_plot(axis, ends, labels, seen, rule, colour)
+
+
+def _mean_plot(mean: Expectation, colour: str) -> Plot:
+    excess, margin = mean.left - mean.right, 3 * mean.standard_error
+    return _interval_plot(
+        PlotAxis("left side less right side, in expectation"),
+        (excess - margin, excess + margin),
+        ("three standard errors", "observed"),
+        excess,
+        Rule(x=0, label="equality"),
+        colour,
     )
 
 
-def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
+def _curve_plot(curve: Sequence[CoveragePoint], colour: str) -> Plot:
+    """Failure rates, not coverages: on log axes they show δ = 0.2 and δ = 10⁻⁹ alike."""
+    deltas, most = tuple(p.delta for p in curve), tuple(1 - p.low for p in curve)
+    series = [Series(deltas, most, label="upper end of the interval", colour=colour, style="thin")]
+    for estimated, mark, label in [
+        (False, "points", "observed, where any draw failed"),
+        (True, "crosses", "estimated by splitting"),
+    ]:
+        if seen := [p for p in curve if p.estimated == estimated and p.successes < p.trials]:
+            rates = tuple((p.trials - p.successes) / p.trials for p in seen)
+            series.append(Series(tuple(p.delta for p in seen), rates, mark, (), label, colour))
+    series.append(Series(deltas, deltas, label="claimed", colour="ink", style="dashed thin"))
+    return Plot(
+        PlotAxis("δ", "log"),
+        PlotAxis("chance that it fails, at the worst case", "log"),
+        tuple(series),
+        height=190,
+    )
+
+
+def _literal(name: str) -> str:
+    """A user's name, kept from being read as maths."""
+    return name.replace("$", r"\$")
+
+
+def _rays_plot(rays: Sequence[Ray], part: str) -> Plot:
     series = []
     axes = list(dict.fromkeys(ray.axis for ray in rays))
     for ray in rays:
-        points = [point for point in ray.points if point.at > 0]
+        in_logs = ray.axis == "delta"
+        points = [p for p in ray.points if p.at > 0 and not (in_logs and p.at >= 1)]
         if not points:
             continue
-        start, end = points[0].at, points[-1].at
-        x = tuple(max(point.at / start, start / point.at) for point in points)
+        places = [-math.log(point.at) if in_logs else point.at for point in points]
+        x = tuple(max(place / places[0], places[0] / place) for place in places)
         value, low, high = zip(*((p.value, p.low, p.high) for p in points), strict=True)
         grows = ray.trend == "grows"
         colour = "red" if grows else _RAY_COLOURS[axes.index(ray.axis) % len(_RAY_COLOURS)]
-        levels = ray.trend == "flat" and value[-1] > 2 * value[0]
-        trend = "levels off" if levels else _TRENDS.get(ray.trend, ray.trend)
-        trend += f", exponent {number(ray.slope, 2)}" if grows and ray.slope is not None else ""
-        label = f"{ray.axis} from {number(start, 4)} to {number(end, 4)}: {trend}".replace(
-            "$", r"\$"
-        )
-        style = "dashed" * (ray.direction == "down")
+        span = f"from {number(points[0].at, 4)} to {number(points[-1].at, 4)}"
+        label = _literal(f"{ray.axis} {span}{', as log(1/δ)' if in_logs else ''}: {trend_of(ray)}")
+        style = "dashed" if ray.direction == "down" else ""
         series += [
             Series(x, high, "band", base=low, colour=colour),
             Series(x, value, label=label, colour=colour, style=style),
@@ -72,6 +122,7 @@ def _rays_plot(rays: tuple[Ray, ...]) -> Plot:
         PlotAxis("factor by which the parameter has moved", "log"),
         PlotAxis("constant needed, with its interval", "log" if values else "linear", *ends),
         tuple(series),
+        title=_literal(part),
         height=190,
     )
 

@@ -33,11 +33,14 @@ def describe_growth(ray: Ray) -> str:
     return f"{growth} (in {ray.part})" if ray.part else growth
 
 
+def trend_of(ray: Ray) -> str:
+    falls = ray.slope is not None and ray.points[-1].value < 0.5 * max(p.value for p in ray.points)
+    return "falls" if ray.trend == "level" and falls else _TRENDS.get(ray.trend, ray.trend)
+
+
 def describe_ray(ray: Ray) -> str:
     """The trend, and the exponent that was measured, with its interval."""
-    falls = ray.slope is not None and ray.points[-1].value < 0.5 * max(p.value for p in ray.points)
-    trend = "falls" if ray.trend == "level" and falls else _TRENDS.get(ray.trend, ray.trend)
-    text = f"{name_of_ray(ray)}: {trend}"
+    text = f"{name_of_ray(ray)}: {trend_of(ray)}"
     if ray.slope is not None:
         text += f"; C goes like {_power(ray)}"
     if ray.slope_low is not None and ray.slope_high is not None:
