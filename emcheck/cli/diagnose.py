@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,9 +18,13 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command(short_help="Fit real data, and report on EM's convergence.")
-@click.argument("file", type=_PATH)
-@click.option("--model", required=True, type=click.Choice(family_names()))
-@click.option("--components", type=int, metavar="K", help="Of a mixture.  [default: 2]")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option(
+    "--model",
+    metavar="NAME",
+    help=f"{', '.join(family_names())}; or your own, as MODULE:OBJECT. A --fit may imply it.",
+)
+@click.option("--components", metavar="K", help="Or a range to compare, as 1-6.  [default: 2]")
 @click.option(
     "--covariance",
     "covariance_type",
@@ -29,8 +34,12 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 @click.option("--reg-covar", type=float, help="Added to its variances.  [default: 0]")
 @click.option("--columns", metavar="A,B", help="The columns to use.  [default: all numeric ones]")
 @click.option("--response", metavar="COLUMN", help="The column to regress on the others.")
+@click.option("--counts", metavar="COLUMN", help="How many times each row was seen.")
+@click.option("--sequence", metavar="COLUMN", help="Which sequence each row is in.")
+@click.option("--lengths", metavar="N,M", help="Or the lengths of the sequences, in order.")
 @click.option("--drop-incomplete", is_flag=True, help="Let a mixture skip rows with empty cells.")
 @click.option("--fit", type=_PATH, help="Diagnose the parameters in this JSON file.")
+@click.option("--structural-zeros", is_flag=True, help="Its zeros are part of the model.")
 @click.option("--starts", type=int, metavar="N", help="Random starts.  [default: 5 to 40, by size]")
 @click.option("--bootstrap", default=0, metavar="N", help="Resamples for intervals; try 200.")
 @click.option("--max-steps", type=int, metavar="N", help="Accelerated steps before giving up.")
@@ -39,17 +48,22 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 @click.option("--html", type=_PATH, help="Also write a page with charts.")
 def diagnose(
     file: Path,
+    model: str | None,
+    components: str | None,
     columns: str | None,
+    sequence: str | None,
+    lengths: str | None,
     fit: Path | None,
     as_json: bool,
     html: Path | None,
     **options: Any,
 ) -> int:
-    """Fit FILE (CSV, TSV or xlsx) by EM, and say how fast and how surely it converges.
+    """Fit the table in FILE by EM, and say how fast and how surely it converges.
 
     The exit status is 0 if the status is converged, and 1 for any other.
     """
     from ..diagnosis import api
+    from ..diagnosis.fits import Document
     from ..report.diagnosis_text import diagnosis_text
     from ..tables import read_table
 
@@ -58,26 +72,57 @@ def diagnose(
             raise InputError(f"--html would overwrite {html}")
         ensure_writable(html.parent)
     parameters = _read_fit(fit) if fit else None
+    if sequence and lengths:
+        raise InputError("give --sequence or --lengths, not both")
+    options["components"] = components and _numbers(components, "--components", ranges=True)
+    if components and len(options["components"]) == 1:
+        [options["components"]] = options["components"]
+    options["lengths"] = _numbers(lengths, "--lengths", ranges=False) if lengths else sequence
+    categorical: bool | list[str] = [sequence] if sequence else False
+    if model and ":" in model:
+        from ..audit.targets import Target
+
+        options["model"] = Target.named(model).load()
+    elif model or parameters:
+        options["model"] = model
+        categorical = (
+            "categories" in Document.of(parameters or {}, model).family.accepts or categorical
+        )
+    else:
+        raise InputError(f"give --model: {', '.join(family_names())}, or MODULE:OBJECT")
     with _progress_bar() as progress:
         progress("Reading", 0, 1)
-        table = read_table(file, _wanted(columns, options["response"]))
+        wanted = _wanted(columns, options["response"], options["counts"], sequence)
+        table = read_table(file, wanted, categorical=categorical)
         found = api.diagnose(parameters, table, progress=progress, **options)
     if html:
         from ..report.diagnosis_html import diagnosis_html
 
-        write_atomically(html, diagnosis_html(found, file.name))
+        write_atomically(
+            html, diagnosis_html(found, "standard input" if str(file) == "-" else file.name)
+        )
         click.echo(f"Wrote {html}", err=True)
     click.echo(json.dumps(found.to_json(), indent=2) if as_json else diagnosis_text(found))
     return 0 if found.status == "converged" else 1
 
 
-def _wanted(columns: str | None, response: str | None) -> list[str] | None:
+def _numbers(text: str, option: str, ranges: bool) -> list[int]:
+    numbers: list[int] = []
+    for part in text.split(","):
+        found = re.fullmatch(r"\s*(\d{1,12})(?:\s*[-–:]\s*(\d{1,4}))?\s*", part)
+        if not found or (found[2] and (not ranges or int(found[2]) < int(found[1]))):
+            example = "3, or 1-6" if ranges else "50,57"
+            raise InputError(f"{option} takes whole numbers such as {example}, not {text!r}")
+        numbers += range(int(found[1]), int(found[2] or found[1]) + 1)
+    return numbers
+
+
+def _wanted(columns: str | None, *also: str | None) -> list[str] | None:
     if columns is None:
         return None
     names = [name.strip() for row in csv.reader(columns.splitlines()) for name in row]
-    if response is not None and response.casefold() not in map(str.casefold, names):
-        names.append(response)
-    return names
+    known = [name.casefold() for name in names]
+    return names + [name for name in also if name is not None and name.casefold() not in known]
 
 
 def _read_fit(path: Path) -> dict[str, Any]:
@@ -87,8 +132,6 @@ def _read_fit(path: Path) -> dict[str, Any]:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not JSON: {error}") from error
-    if isinstance(document, dict):  # a saved diagnosis serves as well as bare parameters
-        document = document.get("parameters", document)
     if not isinstance(document, dict):
         raise InputError(f"{path} must hold a JSON object of named parameters")
     return document

@@ -7,6 +7,8 @@ from .result import Status
 
 
 def advice(status: Status, limit: Limit, family: ModelFamily, scene: Scene) -> str | None:
+    if limit.remedy:
+        return limit.remedy
     model = limit.problem.model
     could_have_fewer = getattr(model, "components", 1) > 1
     fewer = f"fewer {getattr(model, 'plural', 'components')}"

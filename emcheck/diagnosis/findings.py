@@ -13,10 +13,20 @@ from ..families.protocol import Fit
 from ..numerics.arrays import Array
 from .advice import advice
 from .intervals import RIDGE_SHARE, likelihood_intervals
-from .limit import Limit, slow_direction
+from .limit import Limit
 from .path import Path
-from .result import CLOSE_ENOUGH, Bootstrap, Diagnosis, Mode, ParameterRow, Status, steps_to
+from .result import (
+    CLOSE_ENOUGH,
+    Bootstrap,
+    Candidate,
+    Diagnosis,
+    Mode,
+    ParameterRow,
+    Status,
+    steps_to,
+)
 from .search import Outcome, Survey
+from .slow_direction import slow_direction
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class Findings:
     survey: Survey
     bootstrap: Bootstrap | None
     seed: int
+    comparison: tuple[Candidate, ...] = ()
 
     def diagnosis(self) -> Diagnosis:
         limit, problem, model = self.limit, self.limit.problem, self.limit.problem.model
@@ -43,16 +54,18 @@ class Findings:
         if self.given is not None:
             loglik = float(problem.sweep(self.given[None])[1][0])
             given_loglik = problem.total_log_likelihood(loglik)
-        if given_loglik is not None and (note := self.fit.mismatch(given_loglik / problem.n)):
+        if given_loglik is not None and (note := self.fit.mismatch(given_loglik, problem.n)):
             notes.append(note)
+        if self.fit.rows not in (None, problem.n):
+            notes.append(f"The fit was made on {self.fit.rows} rows, and these are {problem.n}.")
         status = limit.failure or (Status.STOPPED_EARLY if steps else Status.CONVERGED)
 
         intervals, withheld = likelihood_intervals(limit)
         if withheld:
             instead = "" if self.bootstrap else " The bootstrap gives intervals."
             notes.append(f"Read the standard errors as a scale only: {withheld}.{instead}")
-        modes = self._modes()
-        starts = {Status.CONVERGED: sum(mode.starts for mode in modes), **self.survey.failures}
+        modes, spurious = self._modes()
+        starts = {Status.CONVERGED: sum(m.starts for m in modes + spurious), **self.survey.failures}
         scene = self._scene()
         return Diagnosis(
             status=status,
@@ -61,12 +74,15 @@ class Findings:
             model=model.name,
             components=getattr(model, "components", None),
             covariance_type=getattr(model, "covariance_type", None),
+            reg_covar=self.fit.options.get("reg_covar"),
             rows=problem.n,
             columns=problem.columns,
             response=None if problem.response is None else problem.columns[problem.response],
             seed=self.seed,
             loglik=limit.loglik,
             given_loglik=given_loglik,
+            bic=limit.bic,
+            comparison=self.comparison,
             rate=limit.rate,
             distance=distance,
             steps_remaining=steps,
@@ -79,9 +95,10 @@ class Findings:
             regression=model.implied(limit.theta, problem.units) or None,
             estimates=tuple(self._estimates(values, intervals)),
             modes=modes,
+            spurious_modes=spurious,
             starts={kind: count for kind, count in starts.items() if count},
             bootstrap=self.bootstrap,
-            notes=(*notes, *self._warnings(modes)),
+            notes=(*notes, *self._warnings(modes, spurious)),
             picture=self.fit.family.picture(model, scene),
             _rebuild=self._rebuild(),
         )
@@ -109,10 +126,12 @@ class Findings:
         limit, problem = self.limit, self.limit.problem
         if not limit.is_fixed_point or limit.loglik is None:
             return None
-        return partial(self.fit.rebuilt, problem.parameters(limit.theta), limit.loglik / problem.n)
+        return partial(_rebuilt, self.fit, problem.parameters(limit.theta), limit.loglik, problem.n)
 
     def _verdict(self, status: Status, steps: int | None) -> str:
         cause, arrival = self.limit.cause, self.path.arrival
+        if self.limit.stuck:
+            return f"Collapsed: {cause}."
         if status is Status.COLLAPSED:
             origin = (
                 "no start reached a maximum; from one," if self.given is None else "from this fit"
@@ -124,31 +143,45 @@ class Findings:
             return f"Undetermined: {cause}."
         if self.given is None:
             pace = f" Plain EM needs {_steps(arrival)} from the start that led here."
-            count = len(self.survey.maxima)
+            pace = pace if arrival else ""
+            count = sum(m.limit.spurious == self.limit.spurious for m in self.survey.maxima)
             which = "the only maximum found" if count == 1 else f"the best of {count} maxima found"
-            return f"Converged: this fit is EM's fixed point, and {which}.{pace if arrival else ''}"
+            if count < len(self.survey.maxima):
+                which += f", apart from {len(self.survey.maxima) - count} that may be spurious"
+            if self.limit.spurious:
+                which += ", but one component rests on very few rows; try fewer components"
+            if any(candidate.bic is not None for candidate in self.comparison):
+                pace += f" K = {self.fit.options['components']} has the lowest BIC."
+            return f"Converged: this fit is EM's fixed point, and {which}.{pace}"
         offsets = np.abs(self.limit.offsets(self.given))
         if status is Status.CONVERGED:
             return (
-                f"Converged: every parameter is within {offsets.max():.2g} standard errors of "
-                "EM's fixed point, which is a local maximum."
+                f"Converged: every parameter is within {offsets.max(initial=0):.2g} standard "
+                "errors of EM's fixed point, which is a local maximum."
             )
+        about = "about " if arrival is None else ""
         worst = list(self.limit.problem.labels.values())[int(offsets.argmax())]
         return (
             f"Stopped early: the {worst} is {offsets.max():.3g} standard errors from EM's fixed "
-            f"point. Plain EM needs {'about ' * (arrival is None)}{_steps(steps)} to come within "
-            f"{CLOSE_ENOUGH}."
+            f"point. Plain EM needs {about}{_steps(steps)} to come within {CLOSE_ENOUGH}."
         )
 
-    def _warnings(self, modes: tuple[Mode, ...]) -> Iterator[str]:
+    def _warnings(self, modes: tuple[Mode, ...], spurious: tuple[Mode, ...]) -> Iterator[str]:
         limit, problem = self.limit, self.limit.problem
-        if modes and not modes[0].is_this_fit:
+        level = -np.inf if limit.failure else (limit.loglik or 0.0) + 1e-6
+        if modes and (modes[0].loglik or 0.0) > level:
             yield f"Another start reached a maximum with log-likelihood {modes[0].loglik:.3f}."
+        if spurious and (spurious[0].loglik or 0.0) > level:
+            yield (
+                f"A maximum with log-likelihood {spurious[0].loglik:.3f} has a component on fewer "
+                f"than {problem.model.least_support()} rows, so it may be spurious."
+            )
         share = 0 if limit.failure is Status.COLLAPSED else problem.model.ridge_share(limit.theta)
         if share > RIDGE_SHARE:
             yield (
-                f"reg_covar makes up {share:.0%} of a component's variance in one direction, so "
-                "this is not the maximum-likelihood fit; rescale the columns or lower it."
+                f"{problem.model.regulariser} makes up {share:.0%} of a variance in one "
+                "direction, so this is not the maximum-likelihood fit; rescale the columns or "
+                "lower it."
             )
         if limit.failure is not None:
             return
@@ -156,13 +189,13 @@ class Findings:
             names = [problem.labels[place] for place in edge]
             more = f", and {len(names) - 6} more" if len(names) > 6 else ""
             yield (
-                f"On the edge of its range, and so without a standard error: {'; '.join(names[:6])}"
-                f"{more}. The other standard errors take that as known."
+                "On the edge of its range, and so without a standard error: "
+                f"{'; '.join(names[:6])}{more}. The other standard errors take that as known."
             )
-        if len(support := limit.support) > 1 and support.min() < problem.model.least_support():
+        if limit.spurious:
             yield (
-                f"One component rests on about {support.min():.1f} rows, so this maximum may be "
-                "spurious."
+                f"One component rests on about {limit.support.min():.1f} rows, so this maximum "
+                "may be spurious."
             )
         if self.bootstrap and self.bootstrap.failed:
             outcome = "are left out" if self.bootstrap.intervals else "leave no sound interval"
@@ -171,7 +204,8 @@ class Findings:
                 f"no maximum, and {outcome}."
             )
 
-    def _modes(self) -> tuple[Mode, ...]:
+    def _modes(self) -> tuple[tuple[Mode, ...], tuple[Mode, ...]]:
+        """The maxima, best first: this fit's and the sound ones, then the spurious."""
         limit, problem = self.limit, self.limit.problem
         maxima, own = list(self.survey.maxima), None
         if limit.failure is None:
@@ -179,12 +213,13 @@ class Findings:
             own = Outcome(limit, limit.theta, twin.starts if twin else 0)
             maxima = [own, *(maximum for maximum in maxima if maximum is not twin)]
         maxima.sort(key=lambda maximum: -(maximum.limit.loglik or 0.0))
-        return tuple(
-            Mode(
-                s.limit.loglik, s.limit.rate, s.starts, s is own, problem.parameters(s.limit.theta)
-            )
-            for s in maxima
-        )
+        sound: list[Mode] = []
+        spurious: list[Mode] = []
+        for end in maxima:
+            found, named = end.limit, problem.parameters(end.limit.theta)
+            mode = Mode(found.loglik, found.rate, end.starts, end is own, named)
+            (spurious if found.spurious and end is not own else sound).append(mode)
+        return tuple(sound), tuple(spurious)
 
     def _estimates(self, values: Array, intervals: Parameters | None) -> Iterator[ParameterRow]:
         problem, errors = self.limit.problem, self.limit.errors
@@ -207,6 +242,11 @@ class Findings:
                 None if given is None else float(given[place]),
                 offsets.get(place),
             )
+
+
+def _rebuilt(fit: Fit, parameters: Parameters, loglik: float, n: int) -> Any:
+    rebuilt = fit.rebuilt(parameters, loglik, n)
+    return fit.finish(rebuilt) if fit.finish else rebuilt
 
 
 def _sentence(clause: str | None) -> str:

@@ -1,5 +1,7 @@
 """What kind of point EM ends at. Everything is judged there, never at the stopped fit."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,10 +10,10 @@ import numpy as np
 from ..engine.fixed_point import Ending, EndPoint
 from ..engine.information import information_by_differences
 from ..families.boundary import Edges
-from ..families.free import Information, Units
+from ..families.free import Information
 from ..numerics.arrays import Array, Mask, blocks, norm
 from .problem import Problem
-from .result import Status
+from .result import CLOSE_ENOUGH, Status
 
 #: A rate this near 1 cannot be told from a direction in which the likelihood is flat.
 _FLAT = 1e-6
@@ -31,6 +33,10 @@ class Limit:
     #: Why it is no maximum, as a clause.
     cause: str | None = None
     is_fixed_point: bool = True
+    #: Whether the only collapse is a zero in the user's fit.
+    stuck: bool = False
+    #: What to do about it, where the cause itself says.
+    remedy: str | None = None
     rate: float | None = None
     #: The change of θ that EM is slowest to correct or, at a saddle, amplifies.
     slowest: Array | None = None
@@ -48,6 +54,16 @@ class Limit:
         return self.problem.model.support(self.theta, self.problem.dataset)
 
     @cached_property
+    def spurious(self) -> bool:
+        return self.problem.is_spurious(self.theta)
+
+    @property
+    def bic(self) -> float | None:
+        if self.failure or self.loglik is None:
+            return None
+        return self.problem.model.free_count * math.log(self.problem.n) - 2 * self.loglik
+
+    @cached_property
     def errors(self) -> Array | None:
         """The standard error of each quantity; 0 for one that is fixed, or rests on an edge."""
         return None if self.deviations is None else spread(self, self.deviations)
@@ -55,16 +71,13 @@ class Limit:
     @cached_property
     def edge_slopes(self) -> dict[int, float]:
         """For each quantity on an edge, the log-likelihood lost for each unit that it moves off."""
-        problem, boundary, slopes = self.problem, self.problem.model.boundary, {}
-        if self.held is None or not self.held.any():
+        if self.held is None:
             return {}
-        loglik = problem.model.likelihood_on(problem.dataset, problem.sweep)
-        level, gaps = loglik(self.theta), boundary.gaps(self.theta)
-        for entry in np.flatnonzero(self.held).tolist():
-            off = boundary.with_gaps(self.theta, np.arange(len(gaps)) == entry, gaps + 1e-6)
+        problem, slopes = self.problem, {}
+        for entry, off, loss in _losses_off_edges(self, self.held):
             place = problem.place_of(self.theta, entry)
             moved = abs(problem.changes(self.theta, off - self.theta)[place])
-            slopes[place] = max(0.0, problem.n * (level - loglik(off)) / moved)
+            slopes[place] = max(0.0, problem.n * loss / moved)
         return slopes
 
     def offsets(self, thetas: Array) -> Array:
@@ -103,7 +116,7 @@ def examine(problem: Problem, found: EndPoint) -> Limit:
     if problem.structural_zeros and problem.zeros is not None:
         edges = Edges(edges.held, np.where(problem.zeros, 0.0, edges.growth))
     if edges.escaping.any():
-        return replace(limit, failure=Status.COLLAPSED, cause=_stuck(problem, theta, edges))
+        return _stuck(limit, edges)
     try:
         with np.errstate(all="ignore"):
             if information := model.information(theta, data):
@@ -116,13 +129,40 @@ def examine(problem: Problem, found: EndPoint) -> Limit:
         return replace(limit, failure=Status.UNDETERMINED, cause=cause)
 
 
-def _stuck(problem: Problem, theta: Array, edges: Edges) -> str:
-    entry = int(edges.growth.argmax())
+def _stuck(limit: Limit, edges: Edges) -> Limit:
+    problem, theta, entry = limit.problem, limit.theta, int(edges.growth.argmax())
     label = problem.labels[problem.place_of(theta, entry)]
-    return (
-        f"the {label} is {theta[entry]:.0f}, which EM never leaves, although the likelihood would "
-        "rise. If that is part of the model, say so (structural_zeros=True, --structural-zeros)"
+    cause = f"the {label} is {theta[entry]:.0f}, which EM should leave and never will"
+    remedy = "Move it a little; or, if it is part of the model, say so (--structural-zeros)."
+    return replace(limit, failure=Status.COLLAPSED, cause=cause, stuck=True, remedy=remedy)
+
+
+def _flat(limit: Limit) -> Limit:
+    cause = (
+        "the likelihood is flat in one direction at EM's fixed point, so the data do not "
+        "determine the parameters"
     )
+    return replace(limit, failure=Status.UNDETERMINED, cause=cause, deviations=None, held=None)
+
+
+def _off_maximum(limit: Limit) -> Limit:
+    cause = "step comes to rest where log_likelihood has no strict maximum"
+    remedy = (
+        "See whether a constraint is not declared, or log_likelihood lacks a prior that step has. "
+        "If not, one of the two is wrong, which emcheck audit can show."
+    )
+    undetermined = Limit(limit.problem, limit.theta, limit.loglik, Status.UNDETERMINED, cause)
+    return replace(undetermined, remedy=remedy, rate=limit.rate, slowest=limit.slowest)
+
+
+def _losses_off_edges(limit: Limit, entries: Mask) -> Iterator[tuple[int, Array, float]]:
+    """Each entry, θ with it moved a little off its edge, and the mean log-likelihood lost."""
+    problem, boundary = limit.problem, limit.problem.model.boundary
+    loglik = problem.model.likelihood_on(problem.dataset, problem.sweep)
+    level, gaps = loglik(limit.theta), boundary.gaps(limit.theta)
+    for entry in np.flatnonzero(entries).tolist():
+        off = boundary.with_gaps(limit.theta, np.arange(len(gaps)) == entry, gaps + 1e-6)
+        yield entry, off, level - loglik(off)
 
 
 def _on_edges(limit: Limit, edges: Edges) -> Limit:
@@ -130,6 +170,10 @@ def _on_edges(limit: Limit, edges: Edges) -> Limit:
     if limit.failure or not edges.held.any():
         return limit
     problem, boundary, theta = limit.problem, limit.problem.model.boundary, limit.theta
+    if not problem.model.regularised:  # a faulty step may drive to zero what the likelihood needs
+        driven = edges.held if problem.zeros is None else edges.held & ~problem.zeros
+        if any(loss < -1e-9 for *_, loss in _losses_off_edges(limit, driven)):
+            return _off_maximum(limit)
     if not problem.structural_zeros:  # the user's zeros are sound here, but not in every resample
         problem = replace(problem, zeros=None)
     exact = boundary.with_gaps(theta, edges.held & (boundary.gaps(theta) < 1e-6), 0.0)
@@ -139,7 +183,10 @@ def _on_edges(limit: Limit, edges: Edges) -> Limit:
     if (growth := min(float(edges.growth.max()), 1 - 1e-9)) <= (limit.rate or 0.0):
         return limit
     off = boundary.with_gaps(theta, np.arange(len(theta)) == edges.growth.argmax(), 1e-3)
-    return replace(limit, rate=growth, slowest=off - theta)
+    limit = replace(limit, rate=growth, slowest=off - theta)
+    # EM also creeps towards an edge that the likelihood clearly prefers, as with some variances.
+    losses = _losses_off_edges(limit, edges.growth > 1 - 10 * _FLAT)
+    return _flat(limit) if any(loss < 1e-11 for *_, loss in losses) else limit
 
 
 def _collapse_ahead(problem: Problem, theta: Array) -> tuple[Array, str | None]:
@@ -163,7 +210,7 @@ def _held_collapse(problem: Problem, theta: Array) -> str | None:
     if model.ridge_share(theta) > 0.5:
         bare = replace(problem, model=model.unregularised())
         if cause := _collapse_ahead(bare, theta)[1]:
-            return f"{cause}, and only reg_covar keeps the likelihood finite"
+            return f"{cause}, and only {model.regulariser} keeps the likelihood finite"
     return None
 
 
@@ -184,20 +231,13 @@ def _curvature(limit: Limit, information: Information, gradient: Array | None = 
     if rate > 1 + _FLAT:
         cause = f"EM multiplies a small disturbance by {rate:.6g} at each step"
         return replace(limit, failure=Status.SADDLE, cause=cause)
-    settles = rate < 1 - _FLAT and not problem.model.regularised
-    if settles and gradient is not None and _off_maximum(problem.n, 1 - fractions, gradient @ axes):
-        cause = (
-            "step comes to rest where log_likelihood has no strict maximum. Either a constraint is "
-            "not declared, or log_likelihood lacks a prior that step has, or one of the two is "
-            "wrong, which emcheck audit can show"
-        )
-        return replace(limit, failure=Status.UNDETERMINED, cause=cause)
+    if gradient is not None and rate < 1 - _FLAT and not problem.model.regularised:
+        # The square of Newton's step to the maximum, in standard errors.
+        decrement = problem.n * ((gradient @ axes) ** 2 / (1 - fractions)).sum()
+        if fractions[-1] > 1 - _FLAT or decrement > CLOSE_ENOUGH**2:
+            return _off_maximum(limit)
     if max(rate, fractions[-1]) > 1 - _FLAT:
-        cause = (
-            "the likelihood is flat in one direction at EM's fixed point, so the data do not "
-            "determine the parameters"
-        )
-        return replace(limit, failure=Status.UNDETERMINED, cause=cause)
+        return _flat(limit)
 
     # A step that is short in θ can still be long for a component that is very narrow.
     move, sizes = problem.sweep(limit.theta[None])[0][0] - limit.theta, norm(frame)
@@ -212,11 +252,6 @@ def _curvature(limit: Limit, information: Information, gradient: Array | None = 
         return Limit(problem, limit.theta, limit.loglik, Status.UNDETERMINED, cause, False)
     axes /= np.sqrt(precision)
     return replace(limit, deviations=axes.T @ frame.T, fractions=fractions)
-
-
-def _off_maximum(n: int, observed: Array, gradient: Array) -> bool:
-    """Whether the likelihood has no strict maximum within a tenth of a standard error."""
-    return bool(observed.min() < _FLAT or n * (gradient**2 / observed).sum() > 0.01)
 
 
 def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
@@ -240,28 +275,6 @@ def spread(limit: Limit, directions: Array) -> Array:
     cuts = blocks(len(directions), directions.shape[1], budget=2**20)
     pieces = [norm(limit.problem.changes(limit.theta, directions[cut]).T) for cut in cuts]
     return norm(np.array(pieces).T)
-
-
-def slow_direction(limit: Limit) -> dict[str, float]:
-    """The main entries of the slowest direction, in standard errors, the largest being 1.
-
-    Where there are no standard errors, each entry is measured in standardised units.
-    """
-    problem = limit.problem
-    if limit.slowest is None or not limit.rate or limit.rate < 1e-9:
-        return {}
-    if limit.errors is None:
-        same = np.ones_like(problem.units.scale)
-        bare = replace(problem, units=Units(0 * same, same))
-        loadings = bare.changes(limit.theta, limit.slowest)[list(problem.labels)]
-    else:
-        loadings = limit.offsets(limit.theta + limit.slowest * 1e-3 / norm(limit.slowest))
-    if not loadings.any():
-        return {}
-    # Rounding first lets the order of the labels, not noise, settle a tie such as two weights.
-    order = np.argsort(-np.round(np.abs(loadings) / np.abs(loadings).max(), 6), kind="stable")[:8]
-    words, loadings = list(problem.labels.values()), loadings / loadings[order[0]]
-    return {words[i]: float(loadings[i]) for i in order if abs(loadings[i]) >= 0.1}
 
 
 def same_point(first: Array, second: Array) -> bool:

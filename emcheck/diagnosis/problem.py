@@ -9,15 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..engine.fixed_point import Ending, EndPoint, accelerated_em
-from ..errors import InputError
+from ..families.constraints import SIMPLEX
 from ..families.free import Dataset, Parameters, ParametricModel, Sweep, Units
 from ..families.inputs import checked_parameters
-from ..families.observations import Observations
-from ..families.protocol import Fit
 from ..numerics.arrays import Array, Mask
 
-#: The information is a dense matrix of this order, and its eigenvectors are needed.
-MAX_PARAMETERS = 5_000
 _MOST_RESTARTS = 8
 
 
@@ -42,27 +38,6 @@ class Problem:
     zeros: Mask | None = None
     structural_zeros: bool = False
 
-    @classmethod
-    def pose(cls, observations: Observations, fit: Fit, drop_incomplete: bool) -> "Problem":
-        """The model of ``fit``, which has no parameters yet if the data are still to be fitted."""
-        family, width = fit.family, len(observations.columns)
-        if observations.response is not None and "response" not in family.accepts:
-            raise InputError(f"{family.model_class.name} has no response")
-        if observations.response is not None and width < 2:
-            raise InputError("a regression needs a covariate beside the response")
-        options = {**family.options_from(observations), **fit.options}
-        model = family.model(width, observations.response, **options)
-        if model.size > MAX_PARAMETERS:
-            raise InputError(
-                f"this model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}; "
-                "use fewer columns or components, or a simpler covariance type"
-            )
-        if "missing cells" not in family.accepts:
-            observations = observations.complete(model.name, drop_incomplete)
-        observations, z, units = family.prepare(model, observations, bool(fit.parameters))
-        named = observations.columns, observations.response, observations.notes
-        return cls(model.for_units(units), z, units, *named)
-
     @property
     def dataset(self) -> Dataset:
         return Dataset(self.data, self.counts, self.lengths)
@@ -76,7 +51,7 @@ class Problem:
 
     def affordable_steps(self, work: float, fewest: int, most: int) -> int:
         """A budget in EM steps. It depends on sizes and not on the clock, so results repeat."""
-        return int(np.clip(work / (self.n * self.model.size), fewest, most))
+        return int(np.clip(work / (len(self.data) * self.model.size), fewest, most))
 
     @cached_property
     def sweep(self) -> Sweep:
@@ -106,11 +81,24 @@ class Problem:
     def degeneracy(self, theta: Array) -> str | None:
         return self.model.degeneracy(theta, self.columns)
 
+    def is_spurious(self, theta: Array) -> bool:
+        """Whether a component rests on so few rows that it may be an accident of those."""
+        support = self.model.support(theta, self.dataset)
+        return len(support) > 1 and bool(support.min() < self.model.least_support())
+
     def standardise(self, parameters: Mapping[str, ArrayLike]) -> Array:
         named = checked_parameters(self.model, parameters)
         theta = self.model.pack(self.model.convert(named, self.units.inverse))
         self.model.check_start(theta, self.dataset, self.columns)
         return theta
+
+    def zero_weight(self, parameters: Mapping[str, ArrayLike]) -> str | None:
+        """The label of a weight that is given as 0, where the parameter space has no such point."""
+        for name, parameter in self.model.parameters.items():
+            if parameter.space is SIMPLEX:
+                for index in np.argwhere(np.reshape(parameters[name], parameter.shape) == 0):
+                    return self.model.describe(name, tuple(index), self.columns)
+        return None
 
     def total_log_likelihood(self, mean: float) -> float | None:
         """In the user's units, from the mean on standardised data."""
@@ -119,7 +107,7 @@ class Problem:
 
     @cached_property
     def _log_jacobian(self) -> float:
-        terms = (~np.isnan(self.data)).sum(axis=0) * np.log(self.units.scale)
+        terms = self.dataset.total(~np.isnan(self.data)) * np.log(self.units.scale)
         return float(terms[self.model.modelled_columns].sum())
 
     def parameters(self, theta: Array) -> Parameters:

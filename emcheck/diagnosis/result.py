@@ -55,6 +55,18 @@ class Bootstrap:
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """One number of components, among several that were compared."""
+
+    components: int
+    status: Status
+    loglik: float | None
+    free_parameters: int
+    #: None where no sound maximum was found.
+    bic: float | None
+
+
+@dataclass(frozen=True)
 class ParameterRow:
     """One parameter, as a row of a table."""
 
@@ -84,6 +96,7 @@ class Diagnosis:
     model: str
     components: int | None
     covariance_type: str | None
+    reg_covar: float | None
     rows: int
     columns: tuple[str, ...]
     response: str | None
@@ -91,6 +104,9 @@ class Diagnosis:
     #: Totals over the rows, with all constants: at the fixed point, and at the given fit.
     loglik: float | None
     given_loglik: float | None
+    #: −2·loglik + free parameters · log(rows), at a maximum. Lower is better.
+    bic: float | None
+    comparison: tuple[Candidate, ...]
     #: The factor by which one EM step shrinks the error near the fixed point.
     rate: float | None
     #: The worst distance of any parameter from the fixed point, in standard errors.
@@ -110,6 +126,8 @@ class Diagnosis:
     regression: Parameters | None
     estimates: tuple[ParameterRow, ...]
     modes: tuple[Mode, ...]
+    #: Other maxima, in which a component rests on so few rows that it may be their accident.
+    spurious_modes: tuple[Mode, ...]
     #: How many random starts ended in each way; ``converged`` means at any maximum.
     starts: dict[Status, int]
     bootstrap: Bootstrap | None

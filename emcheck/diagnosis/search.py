@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ..engine.fixed_point import Ending, EndPoint
+from ..families.free import Dataset
 from ..numerics.arrays import Array
 from .limit import Limit, examine, same_point
 from .problem import Problem
@@ -18,6 +19,9 @@ Progress = Callable[[str, int, int], None]
 
 _SEARCH_ROWS = 20_000
 _POLISHED_ON_ALL_ROWS = 3
+# Every start gets this many accelerated steps, and the most promising get more.
+_FIRST_STEPS = 200
+_ALWAYS_FOLLOWED = 3
 
 
 @dataclass
@@ -33,12 +37,18 @@ class Outcome:
 class Survey:
     """Where EM ended from each random start."""
 
-    #: Strict local maxima, best first.
+    #: Strict local maxima, best first, and those that may be spurious last.
     maxima: list[Outcome] = field(default_factory=list)
     #: How many starts ended in each other way, and the first of each kind.
     failures: Counter[Status] = field(default_factory=Counter)
     examples: dict[Status, Outcome] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def best(self) -> Outcome:
+        # "Collapsed" is said only if no start might still have been on its way to a maximum.
+        kinds = (Status.UNDETERMINED, Status.SADDLE, Status.COLLAPSED)
+        return [*self.maxima, *(self.examples[kind] for kind in kinds if kind in self.examples)][0]
 
     def add(self, problem: Problem, found: EndPoint, start: Array, starts: int = 1) -> None:
         if found.status is Ending.CONVERGED and (known := self.find(problem, found.theta)):
@@ -54,19 +64,46 @@ class Survey:
 
     def insert(self, maximum: Outcome) -> None:
         self.maxima.append(maximum)
-        self.maxima.sort(key=lambda maximum: -(maximum.limit.loglik or 0.0))
+        self.maxima.sort(key=lambda end: (end.limit.spurious, -(end.limit.loglik or 0.0)))
         for lesser in self.maxima[1:]:  # each holds a p × p matrix that only the best needs
             lesser.limit = replace(lesser.limit, deviations=None)
 
     def find(self, problem: Problem, theta: Array) -> Outcome | None:
         """The maximum at ``theta``, however its components are numbered."""
+        for known in self.maxima:
+            if same_point(problem.model.aligned(theta, known.limit.theta), known.limit.theta):
+                return known
+        return None
 
-        def unlabelled(point: Array) -> Array:
-            named = problem.model.unpack(point).values()
-            return np.concatenate([np.sort(values, axis=0).ravel() for values in named])
 
-        mark = unlabelled(theta)
-        return next((s for s in self.maxima if same_point(unlabelled(s.limit.theta), mark)), None)
+def _race(
+    problem: Problem, starts: int, rng: np.random.Generator, max_steps: int, progress: Progress
+) -> Survey:
+    """A short run from each start. Unfinished runs go on, highest first, while a budget lasts."""
+    found, unfinished = Survey(), []
+    # A start is drawn from the observations, not from the distinct rows.
+    data = problem.dataset
+    data = data if data.counts is None else Dataset(data.repeated(most=5_000))
+    for done in range(starts):
+        progress("Trying starts", done, starts)
+        start = problem.model.initial(rng, data)
+        end = problem.climb(start, min(max_steps, _FIRST_STEPS))
+        if end.status is Ending.STEP_LIMIT:
+            unfinished.append((end, start))
+        else:
+            found.add(problem, end, start)
+    unfinished.sort(key=lambda run: (problem.is_spurious(run[0].theta), -run[0].log_likelihood))
+    most = min(max_steps, problem.affordable_steps(4e9, 300, 5_000))
+    budget, spent = starts * problem.affordable_steps(1.5e7, 100, 500), 0
+    for done, (end, start) in enumerate(unfinished):
+        progress("Following the best starts", done, len(unfinished))
+        wanting = not found.maxima or found.maxima[0].limit.spurious
+        affordable = spent < (4 * budget if wanting else budget) or done < _ALWAYS_FOLLOWED
+        if affordable and end.evaluations < most:
+            end = problem.climb(end.theta, most - end.evaluations)
+            spent += end.evaluations
+        found.add(problem, end, start)
+    return found
 
 
 def survey(
@@ -74,16 +111,11 @@ def survey(
 ) -> Survey:
     """Where EM ends from random starts. Long data are explored on a sample of their rows."""
     rows = max(_SEARCH_ROWS, 20 * problem.model.size)
-    sampled = problem.n > 2 * rows
-    searched = (
-        problem.on(problem.model.subsample(rng, problem.dataset, rows)) if sampled else problem
-    )
-    steps = min(max_steps, searched.affordable_steps(4e9, 300, 5_000))
-    found = Survey()
-    for done in range(starts):
-        progress("Trying starts", done, starts)
-        start = searched.model.initial(rng, searched.dataset)
-        found.add(searched, searched.climb(start, steps), start)
+    searched = problem
+    if len(problem.data) > 2 * rows:
+        searched = problem.on(problem.model.subsample(rng, problem.dataset, rows))
+    sampled = len(searched.data) < len(problem.data)
+    found = _race(searched, starts, rng, max_steps, progress)
     if not found.maxima and (slow := found.examples.get(Status.UNDETERMINED)) and not sampled:
         # With nothing better to show, one unfinished start gets the whole budget.
         found.failures[Status.UNDETERMINED] -= 1

@@ -33,10 +33,10 @@ def information_by_differences(
     drop = _DROP * max(1.0, abs(loglik(theta)))
     lengths = difference_steps(loglik, theta, directions, drop)
     shifts = directions * lengths[:, None]
-    moves = np.array(
-        [sweep((theta + s)[None])[0][0] - sweep((theta - s)[None])[0][0] for s in shifts]
-    )
-    jacobian = np.linalg.lstsq(directions.T, moves.T / 2)[0] / lengths[:, None]
+    # The five-point rule, since a rate within 10⁻⁶ of 1 must be told from 1.
+    images = [[sweep((theta + k * s)[None])[0][0] for k in (-1, -0.5, 0.5, 1)] for s in shifts]
+    moves = np.array([1, -8, 8, -1]) @ (np.array(images) - theta) / 6
+    jacobian = np.linalg.lstsq(directions.T, moves.T)[0] / lengths[:, None]
 
     # `axes` holds the present shifts in terms of the first ones, as columns.
     axes = np.eye(len(shifts))

@@ -31,6 +31,17 @@ class Dataset(NamedTuple):
         """The number of observations, which means are taken over."""
         return len(self.rows) if self.counts is None else int(self.counts.sum())
 
+    def total(self, values: Array | Mask) -> Array:
+        """The sum over observations of what is given for each row."""
+        return np.asarray(values.sum(axis=0) if self.counts is None else self.counts @ values)
+
+    def repeated(self, most: int | None = None) -> Array:
+        """Each row as often as it was seen, or in proportion if that is more than ``most``."""
+        if self.counts is None:
+            return self.rows
+        counts = self.counts if most is None else np.ceil(self.counts * min(1, most / self.n))
+        return np.repeat(self.rows, counts.astype(np.intp), axis=0)
+
 
 class Information(NamedTuple):
     """How the information divides at a fixed point, per observation.
@@ -67,6 +78,8 @@ class ParametricModel(ABC):
     name: str
     #: Whether the step may have a prior or a ridge, and so rest beside the likelihood's maximum.
     regularised: ClassVar[bool] = True
+    #: What users call the option behind `ridge_share`.
+    regulariser: ClassVar[str] = "reg_covar"
     #: The columns that the likelihood is a density of. It is conditional on the others.
     modelled_columns: ClassVar[slice] = slice(None)
 
@@ -116,11 +129,15 @@ class ParametricModel(ABC):
 
     def resample(self, rng: np.random.Generator, theta: Array, data: Dataset) -> Dataset:
         """One bootstrap replicate of data whose fit is θ."""
-        return Dataset(data.rows[rng.integers(data.n, size=data.n)])
+        if data.counts is None:
+            return Dataset(data.rows[rng.integers(data.n, size=data.n)])
+        counts = rng.multinomial(data.n, data.counts / data.n).astype(float)
+        return Dataset(data.rows[counts > 0], counts[counts > 0])
 
     def subsample(self, rng: np.random.Generator, data: Dataset, rows: int) -> Dataset:
         """A part of long data, on which to try starts."""
-        return Dataset(data.rows[rng.choice(data.n, rows, replace=False)])
+        odds = None if data.counts is None else data.counts / data.n
+        return Dataset(data.rows[rng.choice(len(data.rows), rows, odds is not None, odds)])
 
     def convert(self, parameters: Mapping[str, Array], units: Units) -> Parameters:
         """The parameters for x, given those for z."""
@@ -156,6 +173,21 @@ class ParametricModel(ABC):
             for axis in parameter.component_axes:
                 named[name] = named[name].take(order, axis)
         return self.pack(named)
+
+    def aligned(self, theta: Array, reference: Array) -> Array:
+        """θ with each component in the place of the nearest in ``reference``, if they pair up."""
+        own, other = self._signatures(theta), self._signatures(reference)
+        order = np.abs(other[:, None] - own).sum(axis=-1).argmin(axis=1)
+        return self.relabel(theta, order) if len(set(order.tolist())) == len(order) > 1 else theta
+
+    def _signatures(self, theta: Array) -> Array:
+        """A row for each component, of what belongs to it alone."""
+        parts = []
+        for name, values in self.unpack(theta).items():
+            axes = self.parameters[name].component_axes
+            if len(axes) == 1:
+                parts.append(np.moveaxis(values, axes[0], 0).reshape(values.shape[axes[0]], -1))
+        return np.hstack(parts) if parts else np.zeros((1, 0))
 
     @cached_property
     def size(self) -> int:

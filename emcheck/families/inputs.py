@@ -44,6 +44,11 @@ def checked_parameters(
     return named
 
 
+def looks_estimated(values: Array) -> bool:
+    """Whether any value has more digits than someone would type for a rough start."""
+    return any(float(f"{value:.2g}") != value for value in values.ravel()[:100].tolist())
+
+
 def as_floats(values: ArrayLike, name: str) -> Array:
     try:
         if np.iscomplexobj(values):

@@ -1,7 +1,7 @@
 """What a diagnosis needs of a family, beyond the mathematics that its model holds."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from ..models.named import build_model
 from ..numerics.arrays import Array
-from .free import FreeModel, Parameters, ParametricModel, Units
+from .free import Dataset, FreeModel, Parameters, ParametricModel, Units
 from .inputs import as_floats
 from .observations import Observations
 from .pictures import Picture, Scene
@@ -22,7 +22,7 @@ class ModelFamily:
     model_class: type[FreeModel]
     #: The keys by which a dict is known to be a fit of this family.
     parameter_names: tuple[str, ...]
-    #: Which of "response", "missing cells", "counts" and "lengths" the data may have.
+    #: Which of "response", "missing cells", "categories", "counts" and "lengths" data may have.
     accepts: tuple[str, ...] = ()
 
     def model(self, width: int, response: int | None = None, **options: Any) -> FreeModel:
@@ -82,15 +82,23 @@ class Fit:
     parameters: Mapping[str, Any]
     #: What was assumed in reading it.
     notes: tuple[str, ...] = field(default=(), kw_only=True)
+    #: The number of rows that it says it was fitted to.
+    rows: int | None = field(default=None, kw_only=True)
+    #: Puts a rebuilt fit back into what the user gave, such as a pipeline.
+    finish: Callable[[Any], Any] | None = field(default=None, kw_only=True)
 
     def matched(self, observations: Observations, named: bool) -> Observations:
         """The data, checked against the fit. Their columns are ``named`` or merely numbered."""
         return observations
 
-    def rebuilt(self, parameters: Parameters, mean_loglik: float) -> Any:
-        """A fit of the same kind with other parameters."""
+    def rebuilt(self, parameters: Parameters, loglik: float, n: int) -> Any:
+        """A fit of the same kind with other parameters, and their total over n observations."""
         return copy.deepcopy(parameters)
 
-    def mismatch(self, mean_loglik: float) -> str | None:
+    def own_step(self, parameters: Parameters, data: Dataset) -> Parameters | None:
+        """One step by the user's own code, if that might differ from the family's."""
+        return None
+
+    def mismatch(self, loglik: float, n: int) -> str | None:
         """A note if the fit's own record shows that it was fitted to other data."""
         return None

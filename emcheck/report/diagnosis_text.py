@@ -4,7 +4,7 @@ import math
 import textwrap
 from typing import NamedTuple
 
-from ..diagnosis.result import CLOSE_ENOUGH, Diagnosis, ParameterRow, Status
+from ..diagnosis.result import CLOSE_ENOUGH, Candidate, Diagnosis, Mode, ParameterRow, Status
 from ..tables.names import printable
 
 _WIDTH = 96
@@ -50,9 +50,10 @@ def facts(found: Diagnosis) -> list[tuple[str, str]]:
     if found.response:
         model += f", response {found.response}"
     more = f" and {len(found.columns) - 12} more" if len(found.columns) > 12 else ""
+    names = f" of {', '.join(found.columns[:12])}{more}" if found.columns else ""
     listed = [
         ("Model", model),
-        ("Data", f"{found.rows:,} rows of {', '.join(found.columns[:12])}{more}"),
+        ("Data", f"{found.rows:,} rows{names}"),
     ]
     if found.rate is not None:
         listed.append(("Rate", f"{found.rate:.6f}{_pace(found.rate)}"))
@@ -90,18 +91,34 @@ def grids(found: Diagnosis) -> list[Grid]:
     used = [i for i in range(len(header)) if any(row[i] for row in rows)]
     title = "Parameters at the fixed point" if found.rate is not None else "Where EM got to"
     tables = [Grid(title, [header[i] for i in used], [[row[i] for i in used] for row in rows])]
+    if found.comparison:
+        header = ["Components", "Parameters", "Log-likelihood", "BIC"]
+        rows = [_candidate_cells(candidate, found) for candidate in found.comparison]
+        tables.insert(0, Grid("Numbers of components, each at its best maximum", header, rows))
     if len(found.modes) > 1 or (found.modes and not found.modes[0].is_this_fit):
-        rows = [
-            [
-                f"{rank} (this fit)" if m.is_this_fit else str(rank),
-                f"{m.loglik:.4f}",
-                f"{m.rate:.6f}",
-                str(m.starts),
-            ]
-            for rank, m in enumerate(found.modes, start=1)
-        ]
-        tables.append(Grid("Local maxima", ["Rank", "Log-likelihood", "Rate", "Starts"], rows))
+        tables.append(_modes_grid("Local maxima", found.modes))
+    if found.spurious_modes:
+        tables.append(_modes_grid("Maxima with a component on very few rows", found.spurious_modes))
     return tables
+
+
+def _candidate_cells(candidate: Candidate, found: Diagnosis) -> list[str]:
+    chosen = " (this fit)" if candidate.components == found.components else ""
+    missing = "spurious" if candidate.status is Status.CONVERGED else candidate.status
+    return [
+        f"{candidate.components}{chosen}",
+        str(candidate.free_parameters),
+        "" if candidate.loglik is None else f"{candidate.loglik:.4f}",
+        missing if candidate.bic is None else f"{candidate.bic:.2f}",
+    ]
+
+
+def _modes_grid(title: str, modes: tuple[Mode, ...]) -> Grid:
+    rows = []
+    for rank, mode in enumerate(modes, start=1):
+        name = f"{rank} (this fit)" if mode.is_this_fit else str(rank)
+        rows.append([name, f"{mode.loglik:.4f}", f"{mode.rate:.6f}", str(mode.starts)])
+    return Grid(title, ["Rank", "Log-likelihood", "Rate", "Starts"], rows)
 
 
 def _cells(estimate: ParameterRow) -> list[str]:

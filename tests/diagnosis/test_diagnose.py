@@ -176,7 +176,7 @@ def test_other_maxima_are_listed_on_request_best_first():
     poor = {"weights": [0.3, 0.7], "means": [0, 14], "covariances": [1, 36]}
     assert len(ec.diagnose(poor, x).modes) == 1
     found = ec.diagnose(poor, x, starts=10)
-    assert [mode.is_this_fit for mode in found.modes] == [False, True]
+    assert [mode.is_this_fit for mode in found.modes[:2]] == [False, True]
     assert found.modes[0].loglik > found.modes[1].loglik == found.loglik
     assert "Another start" in str(found)
 

@@ -158,6 +158,37 @@ def test_the_command_prints_one_json_document_that_it_can_read_back(command, tmp
     assert out.startswith("Stopped early: the intercept in component 1")
 
 
+def test_a_saved_fit_needs_no_option_repeated(command, tmp_path):
+    options = "--model gaussian-mixture --columns b,a --reg-covar 0.3 --starts 2 --json"
+    (tmp_path / "fit.json").write_text(command(f"data.csv {options}")[1])
+    code, out, _ = command("data.csv --fit fit.json")
+    assert (code, out[:9]) == (0, "Converged")
+
+
+def test_the_command_compares_components_and_takes_counts(command, tmp_path):
+    rows = "\n".join(f"{x / 2},{n}" for x, n in enumerate([5, 40, 90, 40, 6, 4, 30, 70, 30, 4]))
+    (tmp_path / "counted.csv").write_text(f"x,n\n{rows}\n")
+    options = "--model gaussian-mixture --covariance tied --components 1-2 --counts n --starts 3"
+    code, out, _ = command(f"counted.csv {options}")
+    assert code == 0
+    assert "319 rows of x" in out
+    assert "2 (this fit)" in out
+    assert "such as 3, or 1-6" in command("data.csv --model gaussian-mixture --components 3-1")[2]
+
+
+def test_the_command_takes_a_model_of_ones_own(command, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (tmp_path / "own_centre.py").write_text(
+        "class Centre:\n"
+        "    def step(self, x, start): return {'m': (start['m'] + x.mean(axis=0)) / 2}\n"
+        "    def log_likelihood(self, x, p): return -((x - p['m']) ** 2).sum() / 2\n"
+    )
+    (tmp_path / "start.json").write_text('{"m": [50, 50]}')
+    line = "data.csv --columns a,b --model own_centre:Centre --fit start.json"
+    code, out, _ = command(f"{line} --json --html own.html")
+    assert (code, json.loads(out)["rate"]) == (1, pytest.approx(0.5))
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ...errors import InputError
 from ...numerics.arrays import Array
-from ..covariances import KINDS, Covariances
 from ..free import Units
 from ..inputs import as_floats, listed
 from ..normal_pictures import Normals, NormalsView
@@ -18,11 +17,13 @@ from ..pictures import Picture, Scene
 from ..protocol import Fit, ModelFamily
 from .estimator import ScikitLearnFit
 from .model import GaussianMixture
+from .stored import from_mclust, from_mixtools, reduced, type_by_shape, type_by_values
 
 
 class GaussianMixtures(ModelFamily):
     model_class = GaussianMixture
     parameter_names = ("weights", "means", "covariances")
+    accepts = ("counts",)
 
     def options_of(
         self, parameters: Mapping[str, Any], rows: Array, **given: Any
@@ -30,9 +31,36 @@ class GaussianMixtures(ModelFamily):
         options = super().options_of(parameters, rows, **given)
         if "covariance_type" not in given and {"weights", "covariances"} <= parameters.keys():
             shape = as_floats(parameters["covariances"], "covariances").shape
-            kind = _covariance_type(shape, options["components"], rows.shape[1])
+            kind = type_by_shape(shape, options["components"], rows.shape[1])
             options["covariance_type"] = kind
         return options
+
+    def translate(self, stored: Mapping[str, Any]) -> dict[str, Any] | None:
+        if {"pro", "mean", "variance"} <= stored.keys():
+            return from_mclust(stored)
+        return from_mixtools(stored) if {"lambda", "mu", "sigma"} <= stored.keys() else None
+
+    def fit_of(self, parameters: Mapping[str, Any], rows: Array, **given: Any) -> Fit:
+        """Many programs store a whole matrix for each component, whatever the type."""
+        if not parameters.keys() >= set(self.parameter_names):
+            return super().fit_of(parameters, rows, **given)
+        weights, means, each = (as_floats(parameters[name], name) for name in self.parameter_names)
+        shape = (weights.size, rows.shape[1], rows.shape[1])
+        if each.shape != shape and not (shape[1] == 1 and each.size == weights.size > 0):
+            return super().fit_of(parameters, rows, **given)
+        each, notes = each.reshape(shape), []
+        if (kind := given.get("covariance_type")) is None:
+            # Equal components, as at a saddle, have equal covariances under any type.
+            alike = weights.size > 1 and not np.ptp(np.atleast_1d(means), axis=0).any()
+            if (kind := "full" if alike else type_by_values(each)) != "full":
+                notes.append(
+                    f"The covariances are exactly of type {kind}, so that model was diagnosed. If "
+                    "they are only a start, give covariance_type."
+                )
+        if (named := reduced(each, kind)) is None:
+            raise InputError(f"these {weights.size} covariance matrices are not of type {kind}")
+        options = {"components": weights.size, **given, "covariance_type": kind}
+        return Fit(self, options, {**parameters, "covariances": named}, notes=tuple(notes))
 
     def read(self, estimator: Any) -> Fit | None:
         kind = type(estimator).__name__
@@ -86,19 +114,6 @@ class GaussianMixtures(ModelFamily):
 
 def _view(model: GaussianMixture, scene: Scene) -> NormalsView:
     return NormalsView(scene, lambda theta: Normals(*model.parts(theta)))
-
-
-def _covariance_type(shape: tuple[int, ...], components: int, d: int) -> str:
-    if d == 1:  # three of the four types are the same model
-        return "tied" if np.prod(shape) == 1 and components > 1 else "full"
-    shapes = {kind: Covariances(kind, components, d).shape for kind in KINDS}
-    matches = [kind for kind in KINDS if shapes[kind] == shape]
-    if len(matches) > 1:
-        raise InputError(f"covariances of shape {shape} may be tied or diag; give covariance_type")
-    if not matches:
-        options = ", ".join(f"{expected} if {kind}" for kind, expected in shapes.items())
-        raise InputError(f"covariances has shape {shape}; these data need {options}")
-    return matches[0]
 
 
 FAMILY = GaussianMixtures()

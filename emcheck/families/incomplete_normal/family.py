@@ -19,7 +19,7 @@ from .model import IncompleteNormal
 class IncompleteNormals(ModelFamily):
     model_class = IncompleteNormal
     parameter_names = ("mean", "covariance")
-    accepts = ("response", "missing cells")
+    accepts = ("response", "missing cells", "counts")
 
     def model(self, width: int, response: int | None = None, **options: Any) -> FreeModel:
         if options.pop("components", None) not in (None, 1):

@@ -23,6 +23,16 @@ class _Gaps(NamedTuple):
     values: Array  # (rows, d), NaN where missing
     holes: NDArray[np.intp]  # each pattern's missing columns, (patterns, k)
     counts: NDArray[np.intp]  # rows with each pattern
+    seen: Array  # how many times each row was seen
+
+    @property
+    def firsts(self) -> NDArray[np.intp]:
+        return np.asarray(np.cumsum(self.counts) - self.counts)
+
+    @property
+    def mass(self) -> Array:
+        """The observations with each pattern."""
+        return np.asarray(np.add.reduceat(self.seen, self.firsts))
 
 
 class _Filled(NamedTuple):
@@ -106,7 +116,7 @@ class IncompleteNormal(FreeModel):
         }
 
     def support(self, theta: Array, data: Dataset) -> Array:
-        return np.asarray((~np.isnan(data.rows)).sum(axis=0))
+        return data.total(~np.isnan(data.rows))
 
     def degeneracy(self, theta: Array, columns: Sequence[str]) -> str | None:
         mean, covariance = self.unpack(theta).values()
@@ -126,7 +136,7 @@ class IncompleteNormal(FreeModel):
         return self.pack({"mean": np.zeros(self.dimensions), "covariance": covariance})
 
     def e_step(self, theta: Array, data: Array) -> Moments:
-        return self._expect(theta, [_group(rows) for rows in data])[0]
+        return self._expect(theta, [_group(Dataset(rows)) for rows in data])[0]
 
     def m_step(self, expectations: Moments) -> Array:
         return self.pack(
@@ -138,8 +148,12 @@ class IncompleteNormal(FreeModel):
         return expected_log_normal(self.form, mean, covariance, expectations)[:, 0]
 
     def sweeper(self, data: Array) -> Sweep:
-        grouped = [_group(rows) for rows in data]
+        return self._sweeper([_group(Dataset(rows)) for rows in data])
 
+    def sweep_on(self, data: Dataset) -> Sweep:
+        return self._sweeper([_group(data)])
+
+    def _sweeper(self, grouped: list[list[_Gaps]]) -> Sweep:
         def sweep(theta: Array) -> tuple[Array, Array]:
             moments, loglik = self._expect(theta, grouped)
             return self.m_step(moments), loglik
@@ -153,22 +167,25 @@ class IncompleteNormal(FreeModel):
         moments = Moments(np.ones((batch, 1)), np.empty((batch, 1, d)), np.empty((batch, 1, d, d)))
         logliks = np.empty(batch)
         for i, groups in enumerate(grouped):
-            n, shift, scatter, deviance = 0, np.zeros(d), np.zeros((d, d)), 0.0
+            n, shift, scatter, deviance = 0.0, np.zeros(d), np.zeros((d, d)), 0.0
             for gaps, (offsets, conditional) in _fill(groups, means[i], whiteners[i]):
-                rows, white = len(offsets), offsets @ whiteners[i].T
+                mass, white = gaps.mass, offsets @ whiteners[i].T
+                rows = mass.sum()
                 # det Σ = det Σ_seen · det Var(missing | seen).
                 with np.errstate(invalid="ignore"):
-                    deviance -= gaps.counts @ np.linalg.slogdet(conditional)[1]
-                deviance += np.vdot(white, white)
+                    deviance -= mass @ np.linalg.slogdet(conditional)[1]
+                deviance += (gaps.seen @ np.square(white, out=white)).sum()
                 deviance += rows * (2 * log_roots[i] + (d - conditional.shape[-1]) * LOG_2PI)
                 # Merging centred pieces stays accurate however far the mean moves.
-                middle = offsets.mean(axis=0)
+                middle = gaps.seen @ offsets / rows
                 offsets -= middle
+                if rows > len(offsets):
+                    offsets *= np.sqrt(gaps.seen)[:, None]
                 gap, n = middle - shift, n + rows
                 scatter += offsets.T @ offsets + np.outer(gap, gap) * (rows * (n - rows) / n)
                 shift += gap * (rows / n)
                 cells = gaps.holes[:, :, None] * d + gaps.holes[:, None, :]
-                weighted = conditional * gaps.counts[:, None, None]
+                weighted = conditional * mass[:, None, None]
                 scatter += np.bincount(cells.ravel(), weighted.ravel(), d * d).reshape(d, d)
             moments.mean[i], moments.scatter[i] = means[i] + shift, scatter / n
             logliks[i] = -deviance / (2 * n)
@@ -185,16 +202,16 @@ class IncompleteNormal(FreeModel):
         rows, columns = triangle(d + 1)
         products = np.zeros((len(rows), len(rows)))
         padded = np.vstack([np.zeros(d), whitener])
-        for gaps, (offsets, conditional) in _fill(_group(data.rows, len(rows)), mean, whitener):
+        for gaps, (offsets, conditional) in _fill(_group(data, len(rows)), mean, whitener):
             if not conditional.size:
                 continue
             lift = padded.T[gaps.holes]
             spread = (lift.swapaxes(1, 2) @ conditional @ lift)[:, rows, columns]
             white = offsets @ padded.T
             white[:, 0] = 1.0
-            firsts = np.cumsum(gaps.counts) - gaps.counts
-            squares = np.add.reduceat(white[:, rows] * white[:, columns], firsts)
-            products += spread.T @ (squares + spread * gaps.counts[:, None] / 2)
+            white *= np.sqrt(gaps.seen)[:, None]
+            squares = np.add.reduceat(white[:, rows] * white[:, columns], gaps.firsts)
+            products += spread.T @ (squares + spread * gaps.mass[:, None] / 2)
         products += products.T.copy()
 
         a, b, at = rows[1:], columns[1:], triangle_positions(d + 1)
@@ -206,8 +223,10 @@ class IncompleteNormal(FreeModel):
         return Information(self.form.normal_frame(self.form.roots(covariance)), missing)
 
 
-def _group(data: Array, cells_each: int = 0) -> list[_Gaps]:
+def _group(dataset: Dataset, cells_each: int = 0) -> list[_Gaps]:
     """Sort the rows into pieces of bounded size; ``cells_each`` is a caller's need per row."""
+    data = dataset.rows
+    seen = np.ones(len(data)) if dataset.counts is None else dataset.counts
     hidden = np.isnan(data)
     lost = hidden.sum(axis=1)
     order = np.lexsort([*np.packbits(hidden, axis=1).T, lost])
@@ -219,7 +238,8 @@ def _group(data: Array, cells_each: int = 0) -> list[_Gaps]:
             masks = hidden[rows[cut]]
             firsts = np.flatnonzero(np.append(True, (masks[1:] != masks[:-1]).any(axis=1)))
             holes = np.nonzero(masks[firsts])[1].reshape(len(firsts), k)
-            groups.append(_Gaps(data[rows[cut]], holes, np.diff(firsts, append=len(masks))))
+            counts = np.diff(firsts, append=len(masks))
+            groups.append(_Gaps(data[rows[cut]], holes, counts, seen[rows[cut]]))
     return groups
 
 

@@ -1,0 +1,198 @@
+"""From what a user hands over to a `Fit` and a `Problem`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import InputError
+from ..families import family_named, family_names
+from ..families.free import FreeModel, Parameters, Units
+from ..families.inputs import as_floats, checked_parameters
+from ..families.observations import Observations, Response
+from ..families.own import OwnModel
+from ..families.protocol import Fit, ModelFamily
+from ..models.protocol import Model, shaped
+from ..numerics.arrays import Array
+from ..tables import Table
+from .fits import OPTIONS, Document, named_parameters, read_estimator
+from .problem import Problem
+
+#: The information is a dense matrix of this order, and its eigenvectors are needed.
+MAX_PARAMETERS = 5_000
+_MOST_REPEATED_CELLS = 10**8
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """A user's data, and what they said about them."""
+
+    X: Any
+    columns: Sequence[str] | None
+    response: Response
+    counts: str | ArrayLike | None
+    lengths: str | ArrayLike | None
+    drop_incomplete: bool
+
+    def observations(self, family: ModelFamily) -> Observations:
+        for name in ("response", "counts", "lengths"):
+            if getattr(self, name) is not None and name not in family.accepts:
+                raise InputError(f"{family.model_class.name} has no {name}")
+        said = self.columns, self.response, self.counts, self.lengths
+        return Observations.of(self.X, *said, categorical="categories" in family.accepts)
+
+
+def pose(fit: Any, model: Any, options: dict[str, Any], inputs: Inputs) -> tuple[Fit, Problem]:
+    """``fit`` is None if the data are still to be fitted. ``options`` are those that were given."""
+    model = _instance(model)
+    if _is_of_a_family(model):
+        options = {name: getattr(model, name) for name in OPTIONS if hasattr(model, name)} | options
+        if fit is not None and not isinstance(fit, Mapping):
+            fit = model.unpack(_theta(model, fit))
+        if inputs.response is None and model.modelled_columns != slice(None):
+            inputs = replace(inputs, response=0)
+        model = model.name
+    if not isinstance(model, str | None):
+        return _pose_own(fit, model, options, inputs)
+    if fit is None and model is None:
+        raise InputError("give a fit, or a model to fit")
+    if isinstance(fit, Mapping | None):
+        given, observations = _read_document(Document.of(fit or {}, model), options, inputs)
+    elif model or options:
+        raise InputError("model, components, covariance_type and reg_covar are for a dict only")
+    else:
+        given, data = read_estimator(fit, inputs.X)
+        own_names = replace(inputs, X=data, columns=None).observations(given.family)
+        observations = given.matched(own_names, own_names.named)
+        if inputs.columns is not None:
+            observations = replace(inputs, X=data).observations(given.family)
+        observations = observations.without_row_numbers(fitted=True)
+    return given, _standardised(given, observations, inputs.drop_incomplete)
+
+
+def _read_document(
+    document: Document, options: dict[str, Any], inputs: Inputs
+) -> tuple[Fit, Observations]:
+    family, fitted = document.family, bool(document.parameters)
+    if inputs.response is None:
+        inputs = replace(inputs, response=document.response)
+    observations = document.matched(inputs.observations(family))
+    if not fitted:
+        observations = observations.without_empty_columns()
+    observations = observations.without_row_numbers(fitted)
+    options = {**document.options, **options}
+    if options.get("reg_covar") == 0:  # which is true of every family
+        del options["reg_covar"]
+    fit = family.fit_of(document.parameters, observations.values, **options)
+    return replace(fit, rows=document.rows), observations
+
+
+def _standardised(fit: Fit, observations: Observations, drop_incomplete: bool) -> Problem:
+    family, width = fit.family, len(observations.columns)
+    if observations.response is not None and width < 2:
+        raise InputError("a regression needs a covariate beside the response")
+    options = {**family.options_from(observations), **fit.options}
+    model = family.model(width, observations.response, **options)
+    if model.size > MAX_PARAMETERS:
+        raise InputError(
+            f"this model has {model.size:,} parameters, and the limit is {MAX_PARAMETERS:,}; "
+            "use fewer columns or components, or a simpler covariance type"
+        )
+    if "missing cells" not in family.accepts:
+        observations = observations.complete(model.name, drop_incomplete)
+    used, z, units = family.prepare(model, observations, bool(fit.parameters))
+    named = used.columns, used.response, used.notes
+    return Problem(
+        model.for_units(units), z, units, *named, counts=used.counts, lengths=used.lengths
+    )
+
+
+def _instance(model: Any) -> Any:
+    try:
+        return model() if isinstance(model, type) else model
+    except TypeError as error:
+        raise InputError(f"give an instance of {model.__name__}: {error}") from error
+
+
+def _is_of_a_family(model: Any) -> bool:
+    """A subclass may step in its own way, so it is measured as a user's own model."""
+    known = isinstance(model, FreeModel) and getattr(model, "name", None) in family_names()
+    return known and type(model) is family_named(model.name).model_class
+
+
+def _theta(model: Model, fit: Any) -> Array:
+    if isinstance(fit, Mapping) and "theta" not in fit:
+        if not isinstance(model, FreeModel):
+            raise InputError(f"the fit of a {type(model).__name__} is its θ, as an array")
+        return model.pack(checked_parameters(model, fit))
+    theta = np.atleast_1d(as_floats(fit["theta"] if isinstance(fit, Mapping) else fit, "θ"))
+    if theta.ndim != 1:
+        raise InputError(f"θ must be one vector, and has shape {theta.shape}")
+    return theta
+
+
+def _pose_own(
+    fit: Any, adapter: Any, options: dict[str, Any], inputs: Inputs
+) -> tuple[Fit, Problem]:
+    said = {"response": inputs.response, "lengths": inputs.lengths, **options}
+    if unused := [name for name, value in said.items() if value is not None]:
+        raise InputError(f"{unused[0]} is not for a model of your own, which gets X as it is")
+    data, finish = inputs.X, None
+    notes = data.notes if isinstance(data, Table) else ()
+    if inputs.counts is not None:
+        data = _repeated(inputs)
+    elif isinstance(data, Table):
+        data = data.values
+    start = named_parameters(fit) if isinstance(fit, Mapping) else fit
+    if start is None:
+        raise InputError("a model of your own needs a fit, or a rough start, to begin from")
+    if isinstance(adapter, Model):
+        finish = None if isinstance(fit, Mapping) else itemgetter("theta")
+        start, data = {"theta": _theta(adapter, start)}, as_floats(data, "X")
+        adapter = _ModelAdapter(adapter, start["theta"], data)
+    elif not isinstance(start, Mapping):
+        raise InputError(f"your parameters must be a dict of arrays, not {type(fit).__name__}")
+    with np.errstate(all="ignore"):
+        model = OwnModel(adapter, data, start)
+    columns = tuple(map(str, inputs.columns or getattr(inputs.X, "columns", ())))
+    problem = Problem(model, model.whole.rows, Units(np.zeros(1), np.ones(1)), columns, None, notes)
+    return Fit(ModelFamily(), {}, model.start, finish=finish), problem
+
+
+def _repeated(inputs: Inputs) -> Any:
+    """A user's functions know nothing of counts, so they get each row as often as it was seen."""
+    found = Observations.of(inputs.X, inputs.columns, None, inputs.counts)
+    assert found.counts is not None
+    if found.counts.sum() * len(found.columns) > _MOST_REPEATED_CELLS:
+        raise InputError(
+            f"repeating rows by these counts would pass {_MOST_REPEATED_CELLS:,} cells; put the "
+            "counts in X, and weigh by them in step and log_likelihood"
+        )
+    if isinstance(inputs.X, Table) or isinstance(inputs.counts, str):
+        return np.repeat(found.values, found.counts.astype(int), axis=0)
+    data = inputs.X if hasattr(inputs.X, "shape") else np.asarray(inputs.X)
+    rows = np.repeat(np.arange(len(data)), np.asarray(inputs.counts, dtype=int).ravel())
+    return getattr(data, "iloc", data)[rows]
+
+
+class _ModelAdapter:
+    """A `Model` as two functions of the one parameter ``theta``."""
+
+    def __init__(self, model: Model, theta: Array, data: Array) -> None:
+        model.check_layout(len(theta), data.shape)
+        self.model, self.__name__ = model, type(model).__name__
+        if not model.admits(theta[None])[0]:
+            raise InputError(f"θ is not a point in {self.__name__}'s parameter space")
+
+    def step(self, data: Array, start: Parameters) -> Parameters:
+        return {"theta": self.model.stepper(data[None])(start["theta"][None])[0]}
+
+    def log_likelihood(self, data: Array, parameters: Parameters) -> float:
+        theta = parameters["theta"][None]
+        if not self.model.admits(theta)[0]:
+            return np.nan
+        mean = self.model.log_likelihood(theta, data[None])
+        return len(data) * float(shaped(self.model, "log_likelihood", mean, (1,))[0])
