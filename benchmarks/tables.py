@@ -11,6 +11,8 @@ from harness import HEADER, Row, best_time
 import emcheck as ec
 
 ROWS = 1_000_000
+# Both readers take a few runs to reach their best time, as the allocator warms up.
+ATTEMPTS = 7
 
 
 def cases():
@@ -34,8 +36,8 @@ def rows():
         for work, name, frame, options in cases():
             path = Path(folder, name)
             frame.to_csv(path, index=False, na_rep="NA", **options)
-            ours, table = best_time(partial(ec.read_table, path))
-            theirs, _ = best_time(partial(pd.read_csv, path, **options))
+            ours, table = best_time(partial(ec.read_table, path), ATTEMPTS)
+            theirs, _ = best_time(partial(pd.read_csv, path, **options), ATTEMPTS)
             np.testing.assert_array_equal(table.values, frame[list("abcd")])
             yield Row(work, f"{ROWS:,} × {frame.shape[1]}", ours, {"pandas": theirs}, target=0.5)
 
