@@ -44,7 +44,8 @@ def _profile_ends(limit: Limit, errors: Array, wald_allowed: bool) -> Array | No
     problem, profile = limit.problem, ProfileLikelihood(limit)
     wald = problem.quantities(limit.theta) + Z_95 * np.outer([-1, 1], errors)
     is_small = 8 * len(errors) <= problem.affordable_steps(3e7, 0, 1_000)
-    budget = problem.affordable_steps(3e9, 200, 20_000)
+    # Beside its pass over the rows, a step here multiplies by square matrices as wide as θ.
+    budget = problem.affordable_steps(1e9 * problem.n / (problem.n + len(limit.theta)), 200, 20_000)
 
     # The more of a quantity's information is missing, the less its likelihood is a parabola.
     complete = spread(limit, profile.deviations * np.sqrt(profile.observed)[:, None])
@@ -100,6 +101,8 @@ def _with_edges(limit: Limit, ends: Array) -> Array:
     for entry in np.flatnonzero(limit.held & ~np.asarray(by_design)).tolist():
         off = boundary.with_gaps(theta, np.arange(len(theta)) == entry, boundary.gaps(theta) + 1e-6)
         place, change = problem.place_of(theta, entry), problem.changes(theta, off - theta)
+        if place not in problem.labels:  # such as a category that its column lacks
+            continue
         reach = np.divide(Z_95**2 / 2, limit.edge_slopes[place])
         reach = min(reach, 1.0) if entry in probabilities else reach
         end = values + reach * change / abs(change[place])
