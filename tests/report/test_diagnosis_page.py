@@ -80,6 +80,16 @@ def test_a_regression_is_drawn_where_its_components_differ():
         assert abs(np.corrcoef(dots.x, dots.y)[0, 1]) > 0.98
 
 
+def test_a_poisson_mixture_is_drawn_over_the_frequencies_of_its_telling_column():
+    rng = np.random.default_rng(1)
+    rows = rng.poisson(np.c_[np.full(2000, 50), rng.choice([1, 9], 2000)])
+    plot = ec.diagnose_data(rows, "poisson-mixture", starts=3).picture.plot
+    drawn = {series.label: np.array(series.y) for series in plot.series}
+    assert plot.x.label == "x1"
+    assert drawn["data"][::2].tolist() == np.bincount(rows[:, 1]).tolist()
+    assert (np.abs(drawn["expected"] - drawn["data"][::2]) < 4 * drawn["expected"] ** 0.5 + 2).all()
+
+
 def test_a_fit_that_converges_in_one_step_crosses_the_line(read):
     found = ec.diagnose({"mean": [1, 1, 1], "covariance": np.eye(3)}, NOISE)
     assert found.steps_remaining == 1

@@ -3,9 +3,11 @@
 from ...numerics.arrays import Array
 from ..free import Units
 from ..observations import Observations
+from ..pictures import Picture, Scene
 from ..poisson_emissions import refuse_other_than_counts
 from ..protocol import ModelFamily
 from .model import PoissonMixture
+from .picture import frequencies_picture
 
 
 class PoissonMixtures(ModelFamily):
@@ -17,6 +19,9 @@ class PoissonMixtures(ModelFamily):
     ) -> tuple[Observations, Array, Units]:
         refuse_other_than_counts(model, observations)
         return super().prepare(model, observations, fitted)
+
+    def picture(self, model: PoissonMixture, scene: Scene) -> Picture:
+        return frequencies_picture(model, scene)
 
 
 FAMILY = PoissonMixtures()
