@@ -198,7 +198,10 @@ def _collapse_ahead(problem: Problem, theta: Array) -> tuple[Array, str | None]:
     for _ in range(10):
         if cause := problem.degeneracy(theta):
             return last_sound, cause
-        last_sound, theta = theta, problem.sweep(theta[None])[0][0]
+        image, loglik = problem.sweep(theta[None])
+        if not np.isfinite(loglik[0]):
+            break
+        last_sound, theta = theta, image[0]
     return last_sound, None
 
 

@@ -1,6 +1,6 @@
 """Plain EM's own way to its limit, which counts the steps and checks the accelerated answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -70,6 +70,10 @@ def settle(problem: Problem, start: Array, max_steps: int) -> tuple[Limit, Path]
     path = follow(limit, start)
     if path.arrival is None:
         again = problem.climb(path.last, max_steps)
+        if not np.isfinite(again.log_likelihood):  # plain EM itself left the parameter space
+            last = found if found.status is Ending.COLLAPSED else replace(found, theta=start)
+            collapse = examine(problem, replace(last, status=Ending.COLLAPSED))
+            return collapse, Path(np.empty(0), start)
         if not same_point(again.theta, found.theta):
             limit = examine(problem, again)
             path = follow(limit, start) if limit.errors is not None else Path(np.empty(0), start)

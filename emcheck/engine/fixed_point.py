@@ -1,7 +1,8 @@
 """Where EM ends: its fixed point, and the rate at which it gets there.
 
 SQUAREM (Varadhan and Roland, 2008), guarded by the likelihood, does the travelling. Anderson
-mixing only supplies the last digits, because from afar it can land where EM would not.
+mixing only supplies the last digits, because from afar it can land where EM would not. Where EM
+is slow at many different rates, which one step length cannot serve, implicit steps take over.
 """
 
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from .jacobian import em_jacobian, spectral_radius
 # Lengths of an EM step relative to θ: where mixing starts, is good enough, and is rounding.
 _NEAR, _SETTLED, _ROUNDING = 1e-8, 1e-13, 2e-16
 _MIXING_MEMORY = 24
+# An implicit step costs an EM step for each parameter, and their number cubed.
+_MOST_IMPLICIT = 1_000
 
 
 class Ending(StrEnum):
@@ -115,6 +118,7 @@ class _Squarem:
         self.sweep, self.start, self.boundary = sweep, start, boundary
         self.evaluations = 0
         self.reach = 1.0  # the longest extrapolation allowed; it grows while they succeed
+        self.horizon = 100.0  # the EM steps that the next implicit step will try to stand for
 
     def visit(self, theta: Array, anchor: Array | None = None) -> _Point:
         """An extrapolated θ comes with the last plain step, as its ``anchor``."""
@@ -143,6 +147,8 @@ class _Squarem:
     def run(self, max_steps: int) -> tuple[_Point, Ending]:
         point = self.visit(self.start)
         next_mixing, stalls, best = 0, 0, np.inf
+        p = len(self.start)
+        next_implicit = 100 + 5 * p if p <= _MOST_IMPLICIT else np.inf
         while point.valid:
             # The rounding of a huge coordinate can keep all the others trembling.
             trembling = np.abs(point.move).max() < 1e-14 * np.abs(point.theta).max()
@@ -159,6 +165,9 @@ class _Squarem:
                     return point, Ending.COLLAPSED if self.is_spike(point) else Ending.CONVERGED
             if self.evaluations >= max_steps:
                 return point, Ending.STEP_LIMIT
+            if next_implicit <= self.evaluations < max_steps - p and self.size(point) > _SETTLED:
+                before, point = point, self.implicit_step(point)
+                next_implicit = self.evaluations + (100 + 5 * p if point is before else 6)
             following = self.visit(point.image)
             if not following.valid:
                 break
@@ -187,6 +196,41 @@ class _Squarem:
             self.reach *= 4
         third = self.visit(second.image)
         return third if third.valid else second
+
+    def implicit_step(self, point: _Point) -> _Point:
+        """Follow EM's path for many steps at once, by the implicit Euler rule. May stay put.
+
+        With Jacobian J, h steps move θ by about (I/h + I − J)⁻¹ times one step. That tends to
+        Newton's step as h grows.
+        """
+        theta, scales = point.theta, self.scales(point)
+        basis = np.eye(len(theta))
+        if self.boundary:
+            basis = self.boundary.directions(theta, np.zeros(len(theta), dtype=bool))
+            basis[:, self.boundary.unit & (theta > 0.5)] *= -1
+        basis *= scales
+        changes = np.array([self.visit(theta + 1e-7 * row).image - point.image for row in basis])
+        if not (len(basis) and np.isfinite(changes).all()):
+            return point
+        wanted = np.vstack([changes / 1e-7, point.move]) / scales
+        solved = np.linalg.lstsq((basis / scales).T, wanted.T)[0]
+        jacobian, move, identity = solved[:, :-1], solved[:, -1], np.eye(len(basis))
+        # Too long a step along a direction that EM amplifies would turn back, towards a saddle.
+        longest = 0.7 / max(np.linalg.eigvals(jacobian).real.max() - 1, 1e-10)
+        horizon, best = min(self.horizon, longest), point
+        for _ in range(8):
+            shift = np.linalg.solve(identity * (1 + 1 / horizon) - jacobian, move) @ basis
+            landing = self.visit(self.visit(theta + shift, point.image).image)
+            if landing.valid and landing.loglik >= best.loglik - 1e-15 * abs(best.loglik):
+                best, self.horizon = landing, horizon
+                if horizon == longest:
+                    break
+                horizon = min(4 * horizon, longest)
+            elif best is not point or horizon < 4:
+                break
+            else:
+                horizon /= 4
+        return best
 
     def mix(self, origin: _Point) -> _Point:
         """Anderson mixing from a point near the limit. Returns the best point that it met."""

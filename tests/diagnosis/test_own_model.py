@@ -148,8 +148,8 @@ def test_a_fit_that_is_off_only_in_an_entry_on_the_edge_has_stopped_early():
 
 
 def test_many_weights_meet_the_conditions_for_a_maximum():
-    data = densities(np.linspace(-2, 4, 13))
-    found = ec.diagnose({"weights": np.full(13, 1 / 13)}, data, model=Weights())
+    data = densities(np.linspace(-2, 4, 40))
+    found = ec.diagnose({"weights": np.full(40, 1 / 40)}, data, model=Weights())
     weights = found.parameters["weights"]
     slopes = data.T @ (1 / (data @ weights)) / len(data)
     assert found.status == "stopped-early"
@@ -184,7 +184,9 @@ def test_a_saddle_and_a_collapse_are_named():
     found = ec.diagnose({"weights": [0.5, 0.5], **same}, x, model=Normals())
     assert found.status == ec.diagnose({"weights": [0.5, 0.5], **same}, x).status != "converged"
     spike = {"means": [x[0], x.mean(axis=0)], "covariances": [1e-4 * np.eye(2), np.eye(2)]}
-    assert ec.diagnose({"weights": [0.1, 0.9], **spike}, x, model=Normals()).status == "collapsed"
+    found = ec.diagnose({"weights": [0.1, 0.9], **spike}, x, model=Normals())
+    assert found.status == "collapsed"
+    assert np.isfinite([found.loglik, *found.parameters["weights"]]).all()
 
 
 def test_a_step_that_rests_off_the_maximum_is_never_converged():
@@ -274,3 +276,20 @@ def test_a_model_of_emchecks_protocol_serves_too(model, theta):
 def test_a_faulty_adapter_is_refused_with_the_cause(members, message):
     with pytest.raises(ec.InputError, match=message):
         ec.diagnose({"weights": [0.5, 0.5]}, np.ones((5, 2)), model=changed(Weights, **members))
+
+
+def test_a_ridge_that_ends_on_an_edge_is_undetermined():
+    class Sum:
+        """Poisson counts of mean a + b, of which only the sum is known."""
+
+        constraints = {"a": "positive", "b": "positive"}
+
+        def step(self, y, start):
+            return {name: v * y.mean() / (start["a"] + start["b"]) for name, v in start.items()}
+
+        def log_likelihood(self, y, named):
+            return (y * np.log(named["a"] + named["b"]) - named["a"] - named["b"]).sum()
+
+    for b in (1.0, 0.0):
+        found = ec.diagnose({"a": 1.0, "b": b}, np.arange(5.0), model=Sum())
+        assert (found.status, found.standard_errors) == ("undetermined", None)
