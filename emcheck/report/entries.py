@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ..results import Result, Verdict
-from ..results.outline import Outline, Section, statement_of
+from ..results.outline import Outline, Section, named_statements, statement_of
 from ..results.text import natural_order
 
 NOT_RUN, NOT_CHECKABLE = "not-run", "not-checkable"
@@ -115,8 +115,9 @@ class Contents:
     def __init__(self, results: Iterable[Result], outline: Outline) -> None:
         self.outline = outline
         results = list(results)
-        self._named = {id for each in results for id in (each.id, each.corrected_by, *each.uses)}
-        self._named |= {*outline.parts, *outline.main}
+        cited = [id for result in results for id in (result.corrected_by, *result.uses)]
+        ids = (result.id for result in results)
+        self._named = named_statements(ids, [*cited, *outline.parts, *outline.main])
         grouped = defaultdict(list)
         for result in sorted(results, key=lambda each: (natural_order(each.id), each.model or "")):
             grouped[statement_of(result.id, self._named)].append(result)

@@ -46,7 +46,9 @@ def _verdicts(entries: Sequence[Entry], noun: str, of: str = "") -> str:
     """As in "Of the 12 claims checked, 10 are supported and 2 are refuted."."""
     counts, subject = tally(entries), f"{counted(len(entries), noun)}{of}"
     if len(entries) == 1:
-        return f"The one {noun}{of} {_is(entries[0].verdict)}."
+        (entry,) = entries
+        meant = entry.verdict != Verdict.SUPPORTED and all(r.as_expected for r in entry.results)
+        return f"The one {noun}{of} {_is(entry.verdict)}{', as expected' if meant else ''}."
     if len(counts) == 1:
         return f"{_every(len(entries))} {noun}s{of} {_is(entries[0].verdict, 2)}."
     return f"Of {subject}, {listed([f'{n} {_is(verdict, n)}' for verdict, n in counts.items()])}."
@@ -89,7 +91,7 @@ def wording(outline: Outline) -> str:
 
 def _impacts(refuted: Sequence[Entry], contents: Contents) -> str:
     if contents.outline.restated:
-        return "The fault is presumed to lie in the restatement." if refuted else ""
+        return ""
     remarks = {id for cause in contents.outline.causes if cause.remark for id in cause.ids}
     counts = Counter("remark" if e.id in remarks else e.erratum.impact for e in refuted)
     phrases = [
@@ -123,6 +125,8 @@ def findings(contents: Contents) -> list[str]:
             sentences.append(_impacts(refuted, contents))
     if ours := [entry for entry in contents.entries if entry.ours]:
         sentences.append(_verdicts(ours, "statement", " added here"))
+    if contents.outline.restated and any(e.verdict == Verdict.REFUTED for e in contents.entries):
+        sentences.append("The fault is presumed to lie in the restatement.")
     return [sentence for sentence in sentences if sentence] or ["This run has no results."]
 
 

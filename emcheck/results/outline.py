@@ -1,12 +1,26 @@
 """What a run stores about the paper that its claims come from: an outline, and figures."""
 
-from collections.abc import Container, Mapping
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..errors import InputError
 from ..figures import Figure
 from .run import Run
 from .serialising import from_json
+
+
+def named_statements(ids: Iterable[str], cited: Iterable[str]) -> set[str]:
+    """What `statement_of` may cut an id down to, given the claims' ids and every id that is cited.
+
+    Several ids that share what comes before their first slash are its parts, unless that slash is
+    in brackets, or one of them is cited in full as a statement of its own.
+    """
+    ids, cited = set(ids), set(cited)
+    heads = Counter(id.partition("/")[0] for id in ids)
+    apart = {id.partition("/")[0] for id in cited}
+    shared = {h for h, count in heads.items() if count > 1 and h.count("(") == h.count(")")}
+    return (ids | cited | (shared - apart)) - {""}
 
 
 def statement_of(id: str, named: Container[str]) -> str:

@@ -116,17 +116,21 @@ def test_a_refuted_restatement_is_no_erratum(results):
     assert "The fault is presumed to lie in the restatement." in findings(contents)
 
 
-def test_an_id_is_cut_only_after_a_statement_that_something_names(result):
-    ids = ["O(1/n)", "smith/lemma", "smith/lemma/upper", "smith/theorem", "a/b"]
-    contents = Contents([*map(result, ids), result("c", uses=("a", "O(1/n)"))], Outline())
+def test_an_id_is_cut_only_after_a_statement_that_is_named_or_shared(result):
+    ids = ["O(1/n)", "O(1/p)", "1/n", "smith/lemma", "smith/lemma/upper", "smith/theorem"]
+    found = [*map(result, [*ids, "a/b", "b/1", "b/2"]), result("c", uses=("a", "smith/lemma"))]
+    contents = Contents(found, Outline())
     assert {entry.id: len(entry.results) for entry in contents.entries} == {
+        "1/n": 1,
         "O(1/n)": 1,
+        "O(1/p)": 1,
         "a": 1,
+        "b": 2,
         "c": 1,
         "smith/lemma": 2,
         "smith/theorem": 1,
     }
-    assert [entry.id for entry in contents.uses(contents["c"])] == ["a", "O(1/n)"]
+    assert [entry.id for entry in contents.uses(contents["c"])] == ["a", "smith/lemma"]
 
 
 def test_what_rests_on_a_statement_is_said_in_words(results):

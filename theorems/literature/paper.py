@@ -10,12 +10,14 @@ PAPER = ec.Paper(
     "Dwivedi, Ho, Khamaru and others",
     restated=True,
     main={
-        "bwy-sample": r"If the population’s step contracts by $\kappa$, and the sample’s stays "
-        r"within $\varepsilon \le (1 - \kappa)r$ of it, $$\|\theta^t - \theta^*\| \le "
+        "bwy-sample": r"Balakrishnan et al.: if the population’s step contracts by $\kappa$, and "
+        r"the sample’s stays within $\varepsilon \le (1 - \kappa)r$ of it, "
+        r"$$\|\theta^t - \theta^*\| \le "
         r"\kappa^t\|\theta^0 - \theta^*\| + \varepsilon/(1 - \kappa).$$",
-        "dtz-ten-steps": "",
-        "dwivedi-sample": r"Where the two components coincide, EM’s error after about $\sqrt n$ "
-        r"steps is of order $n^{-1/4}$, and not $n^{-1/2}$.",
+        "dtz-ten-steps": r"Daskalakis et al.: on the line with $\theta^* \ge 1$, ten steps of the "
+        "population’s EM from infinity end within 0.01 of the truth.",
+        "dwivedi-sample": r"Dwivedi et al.: where the two components coincide, EM’s error after "
+        r"about $\sqrt n$ steps is of order $n^{-1/4}$.",
     },
     names={
         "bwy-population": "Population EM",

@@ -100,20 +100,19 @@ def three_bounds(rng: Generator) -> Figure:
     panels = [_panels(rng, title, setting) for title, setting in settings.items()]
     errors, premises, excess = zip(*panels, strict=True)
     return Figure(
-        "Does a bound that adapts to the data gain anything over the population’s? "
-        "Three bounds on the same data sets",
-        r"Balakrishnan, Wainwright and Yu’s has the rate $\kappa$ and the floor "
-        r"$\varepsilon/(1 - \kappa)$. Theorem 3.2 of Wu, Yang, Zhao and Zhu has "
-        r"$\overline{\Gamma}_n/\overline{V}_n$ and "
-        r"$\overline{E}_n/(\overline{V}_n - \overline{\Gamma}_n)$, and our sharp form has "
-        r"$2\overline{V}_n$ for $\overline{V}_n$. Each needs a rate below 1 and a floor below $r$. "
-        rf"First row: medians at $n = {_SIZES[-1]}$, over the data sets that meet all three "
-        "premises. At the last step the bounds exceed EM’s error by median factors of "
-        f"{'; '.join(excess)}. Second row: how many of {_DATA_SETS} data sets meet each premise. "
-        rf"Here $p = 2$, $\sigma = 1$, $r = {_OMEGA}\|\theta^*\|$, "
-        r"$\|\theta^*\|$ is 1.5, 3 and 1.5, "
-        r"and a tenth of the covariates are missing. $\kappa$ and $\varepsilon$ are maxima over 72 "
-        "points of the ball, and the other suprema are searched.",
+        "EM’s error under three bounds, on the same data sets",
+        r"Balakrishnan, Wainwright and Yu’s bound has the population’s rate $\kappa$ and the floor "
+        r"$\varepsilon/(1 - \kappa)$. Theorem 3.2 of Wu, Yang, Zhao and Zhu has the sample’s rate "
+        r"$\overline{\Gamma}_n/\overline{V}_n$ and the floor "
+        r"$\overline{E}_n/(\overline{V}_n - \overline{\Gamma}_n)$. Our sharp form has "
+        r"$2\overline{V}_n$ for $\overline{V}_n$. Each is given a data set’s own quantities, and "
+        "its premise there is a rate below 1 and a floor below $r$. "
+        f"The upper panels have medians at $n = {_SIZES[-1]}$, over the data sets that meet all "
+        "three premises. At the last step the bounds, in that order, exceed EM’s error by median "
+        f"factors of {'; '.join(excess)}. The lower panels show how many of {_DATA_SETS} data sets "
+        rf"meet each premise. Here $p = 2$, $\sigma = 1$ and $r = {_OMEGA}\|\theta^*\|$, with "
+        r"$\|\theta^*\|$ at 1.5, 3 and 1.5, and a tenth of the covariates missing. $\kappa$ and "
+        r"$\varepsilon$ are maxima over 72 points of the ball; the other suprema are searched.",
         (*errors, *premises),
         opening=True,
     )
