@@ -1,21 +1,28 @@
-"""Reaching the fixed point of a slow fit: `ec.diagnose` against more of scikit-learn's EM.
+"""Reaching the fixed point of a slow fit: `ec.diagnose` against more of the library's own EM.
 
-No ``tol`` stops scikit-learn at this accuracy, since the likelihood changes by less than its
+No ``tol`` stops a library at this accuracy, since the likelihood changes by less than its
 rounding by then. So it is given exactly the steps that it needs, counted beforehand.
 """
 
 import copy
+import logging
 import warnings
 
 import numpy as np
 from harness import Row, best_time
+from hidden_markov import as_hmmlearn
 
 import emcheck as ec
 
-ROWS, ACCURACY, TARGET = 20_000, 1e-8, 50
+ROWS, ACCURACY = 20_000, 1e-8
 
 
-def compare():
+def steps_needed(model, data, start, end):
+    iterates = ec.run_em(model, data, start, 100_000, tolerance=ACCURACY / 1e4).iterates
+    return int(np.argmax(np.abs(iterates - end).max(axis=1) < 0.999 * ACCURACY))
+
+
+def compare_mixture():
     """Seconds for emcheck and for scikit-learn, from the same stopped fit."""
     from sklearn.mixture import GaussianMixture
 
@@ -27,9 +34,8 @@ def compare():
     def packed(estimator):
         return model.pack({name: getattr(estimator, f"{name}_") for name in model.shapes})
 
-    seconds, polished = best_time(lambda: ec.diagnose(fit, data).polished(), attempts=3)
-    iterates = ec.run_em(model, data, packed(fit), 100_000, tolerance=ACCURACY / 1e4).iterates
-    steps = int(np.argmax(np.abs(iterates - packed(polished)).max(axis=1) < 0.999 * ACCURACY))
+    seconds, polished = best_time(lambda: ec.diagnose(fit, data).polished())
+    steps = steps_needed(model, data, packed(fit), packed(polished))
     tight = copy.deepcopy(fit).set_params(warm_start=True, tol=0, max_iter=steps)
     with warnings.catch_warnings(action="ignore"):
         peer, continued = best_time(lambda: tight.fit(data), attempts=1)
@@ -37,15 +43,40 @@ def compare():
     return seconds, peer
 
 
+def compare_chain():
+    """The same for hmmlearn, stopped after its default ten steps."""
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it reports rounding as a fall
+    model = ec.GaussianHMM(2, 1, "diag")
+
+    def packed(estimator):
+        values = estimator.startprob_, estimator.transmat_, estimator.means_, estimator.covars_
+        return np.concatenate([np.ravel(value) for value in values])
+
+    truth = np.array([0.5, 0.5, 0.9, 0.1, 0.2, 0.8, 0, 1, 1, 1])
+    rough = np.array([0.5, 0.5, 0.5, 0.5, 0.5, 0.5, -0.5, 1.2, 1.2, 1.2])
+    data = model.sample(np.random.default_rng(0), truth, ROWS, 1)[0]
+    fit = as_hmmlearn(model.unpack(rough), 10, covars_prior=0).fit(data)
+    seconds, polished = best_time(lambda: ec.diagnose(fit, data).polished())
+    steps = steps_needed(model, data, packed(fit), packed(polished))
+    tight = as_hmmlearn(model.unpack(packed(fit)), steps, covars_prior=0)
+    peer, continued = best_time(lambda: tight.fit(data), attempts=1)
+    np.testing.assert_allclose(packed(continued), packed(polished), rtol=0, atol=ACCURACY)
+    return seconds, peer
+
+
 def rows():
-    try:
-        seconds, peer = compare()
-    except ModuleNotFoundError:  # without scikit-learn there is no fit to diagnose
-        seconds = peer = None
-    yield Row(
-        work="ec.diagnose, to within 1e-8 of the fixed point",
-        size=f"two components 2σ apart, n = {ROWS:,}",
-        seconds=seconds,
-        peers={"scikit-learn": peer},
-        target=TARGET,
-    )
+    for compare, size, library, target in (
+        (compare_mixture, "two components 2σ apart", "scikit-learn", 80),
+        (compare_chain, "a chain of two states 1σ apart", "hmmlearn", 30),
+    ):
+        try:
+            seconds, peer = compare()
+        except ModuleNotFoundError:  # without the library there is no fit to diagnose
+            seconds = peer = None
+        yield Row(
+            work="ec.diagnose, to within 1e-8 of the fixed point",
+            size=f"{size}, n = {ROWS:,}",
+            seconds=seconds,
+            peers={library: peer},
+            target=target,
+        )

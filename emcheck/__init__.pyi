@@ -29,8 +29,13 @@ from .engine.setting import Setting as Setting
 from .engine.setting import population_em as population_em
 from .errors import EmcheckError as EmcheckError
 from .errors import InputError as InputError
+from .families.categorical_hmm.model import CategoricalHMM as CategoricalHMM
+from .families.gaussian_hmm.model import GaussianHMM as GaussianHMM
 from .families.gaussian_mixture.model import GaussianMixture as GaussianMixture
 from .families.incomplete_normal.model import IncompleteNormal as IncompleteNormal
+from .families.latent_class.model import LatentClass as LatentClass
+from .families.poisson_hmm.model import PoissonHMM as PoissonHMM
+from .families.poisson_mixture.model import PoissonMixture as PoissonMixture
 from .families.regression_mixture.model import RegressionMixture as RegressionMixture
 from .judge.api import check as check
 from .judge.kinds.always import always as always

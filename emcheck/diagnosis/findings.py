@@ -176,7 +176,7 @@ class Findings:
                 f"A maximum with log-likelihood {spurious[0].loglik:.3f} has a component on fewer "
                 f"than {problem.model.least_support()} rows, so it may be spurious."
             )
-        share = 0 if limit.failure is Status.COLLAPSED else problem.model.ridge_share(limit.theta)
+        share = 0 if limit.failure is Status.COLLAPSED else limit.ridge_share
         if share > RIDGE_SHARE:
             yield (
                 f"{problem.model.regulariser} makes up {share:.0%} of a variance in one "
@@ -185,8 +185,7 @@ class Findings:
             )
         if limit.failure is not None:
             return
-        if edge := list(limit.edge_slopes):
-            names = [problem.labels[place] for place in edge]
+        if names := [problem.labels[p] for p in limit.edge_slopes if p in problem.labels]:
             more = f", and {len(names) - 6} more" if len(names) > 6 else ""
             yield (
                 "On the edge of its range, and so without a standard error: "

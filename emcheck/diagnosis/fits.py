@@ -80,8 +80,8 @@ def _family_of(
     if saved in family_names():
         return family_named(saved)
     names = [set(family.parameter_names) for family in families]
-    scores = [(len(own & parameters.keys()), own <= parameters.keys()) for own in names]
-    if scores.count(max(scores)) > 1:
+    scores = [(len(own & parameters.keys()), -len(own - parameters.keys())) for own in names]
+    if scores.count(max(scores)) > 1 or not max(scores)[0]:
         choices = (f"{', '.join(f.parameter_names)} for {f.model_class.name}" for f in families)
         raise InputError(
             f"name the parameters {'; or '.join(choices)}; or give a model of your own (model=)"

@@ -64,6 +64,10 @@ class Limit:
         return self.problem.model.free_count * math.log(self.problem.n) - 2 * self.loglik
 
     @cached_property
+    def ridge_share(self) -> float:
+        return self.problem.model.ridge_share(self.theta, self.problem.dataset)
+
+    @cached_property
     def errors(self) -> Array | None:
         """The standard error of each quantity; 0 for one that is fixed, or rests on an edge."""
         return None if self.deviations is None else spread(self, self.deviations)
@@ -210,7 +214,7 @@ def _held_collapse(problem: Problem, theta: Array) -> str | None:
     model = problem.model
     if (support := model.support(theta, problem.dataset)).min() < 1e-3:
         return f"component {support.argmin() + 1} loses all its weight"
-    if model.ridge_share(theta) > 0.5:
+    if model.ridge_share(theta, problem.dataset) > 0.5:
         bare = replace(problem, model=model.unregularised())
         if cause := _collapse_ahead(bare, theta)[1]:
             return f"{cause}, and only {model.regulariser} keeps the likelihood finite"

@@ -78,8 +78,6 @@ class ParametricModel(ABC):
     name: str
     #: Whether the step may have a prior or a ridge, and so rest beside the likelihood's maximum.
     regularised: ClassVar[bool] = True
-    #: What users call the option behind `ridge_share`.
-    regulariser: ClassVar[str] = "reg_covar"
     #: The columns that the likelihood is a density of. It is conditional on the others.
     modelled_columns: ClassVar[slice] = slice(None)
 
@@ -155,7 +153,12 @@ class ParametricModel(ABC):
         """The model that takes the same steps on z as this one does on x."""
         return self
 
-    def ridge_share(self, theta: Array) -> float:
+    @property
+    def regulariser(self) -> str:
+        """What users call the option behind `ridge_share`."""
+        return "reg_covar"
+
+    def ridge_share(self, theta: Array, data: Dataset | None = None) -> float:
         """The largest part of any variance, in any direction, that is due to ``reg_covar``."""
         return 0.0
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..kernels.lanes import aligned
 from ..kernels.posterior import STRIP
+from ..kernels.tiles import aligned_empty
 from ..numerics.arrays import Array, blocks
 
 # The strips that `add_moments` takes at a time hold this many cells, to stay in the nearest cache.
@@ -34,12 +34,14 @@ class Strips:
         self.batch, rows, d = data.shape
         self.shape = (rows, d)
         self.n = rows if counts is None else float(counts.sum())
-        joint = aligned(self.batch * min(length, -(-rows // STRIP)) * components * STRIP)
-        room = aligned(min(32, max(4, _NEAR_CELLS // (STRIP * (d + components)))), d + 1, STRIP)
+        joint = aligned_empty(self.batch * min(length, -(-rows // STRIP)) * components * STRIP)
+        near = min(32, max(4, _NEAR_CELLS // (STRIP * (d + components))))
+        room = aligned_empty(near, d + 1, STRIP)
         self.blocks = []
         for cut in blocks(rows, 1, length * STRIP):
             cells = _in_strips(data[:, cut])
-            weights = aligned(cells.shape[1], STRIP)
+            weights = aligned_empty(cells.shape[1], STRIP)
+            weights[-1] = 0.0
             weights.reshape(-1)[: cut.stop - cut.start] = 1.0 if counts is None else counts[cut]
             own = joint[: cells.size // d * components].reshape(self.batch, -1, components, STRIP)
             self.blocks.append(Block(cells, weights, own, room))
@@ -53,7 +55,7 @@ class Strips:
 def _in_strips(data: Array) -> Array:
     batch, rows, d = data.shape
     whole, rest = divmod(rows, STRIP)
-    cells = aligned(batch, whole + bool(rest), d, STRIP)
+    cells = aligned_empty(batch, whole + bool(rest), d, STRIP)
     by_row = cells.swapaxes(2, 3)
     by_row[:, :whole] = data[:, : rows - rest].reshape(batch, whole, STRIP, d)
     if rest:

@@ -6,11 +6,8 @@ states. Lanes let each pass of such a loop handle many rows at once.
 
 from collections.abc import Callable
 from functools import cached_property
-from math import prod
 from pathlib import Path
 from typing import Any, ParamSpec, Protocol, TypeVar
-
-import numpy as np
 
 from ..numerics.arrays import Array
 from .compiler import Compiled
@@ -20,8 +17,6 @@ Returned = TypeVar("Returned")
 
 #: A constant; or a tuple of that length, and then the kernel is compiled for each length.
 Width = int | tuple[int, ...]
-
-_CACHE_LINE = 64
 
 
 class Lanes(Protocol):
@@ -83,11 +78,3 @@ def larger(first: Lanes, second: Lanes) -> Lanes:
 def total(lanes: Lanes) -> float:
     """The sum over the lanes."""
     raise NotImplementedError
-
-
-def aligned(*shape: int) -> Array:
-    """Zeros that begin on a cache line. Loads that straddle two lines run at half the speed."""
-    size = prod(shape)
-    room = np.zeros(size + _CACHE_LINE // 8)
-    start = -room.ctypes.data % _CACHE_LINE // 8
-    return room[start : start + size].reshape(shape)

@@ -6,6 +6,7 @@ from ..observations import Observations
 from ..pictures import Picture, Scene
 from ..poisson_emissions import refuse_other_than_counts
 from ..protocol import ModelFamily
+from ..repeats import with_repeats_counted
 from .model import PoissonMixture
 from .picture import frequencies_picture
 
@@ -13,12 +14,13 @@ from .picture import frequencies_picture
 class PoissonMixtures(ModelFamily):
     model_class = PoissonMixture
     parameter_names = ("weights", "rates")
+    accepts = ("counts",)
 
     def prepare(
         self, model: PoissonMixture, observations: Observations, fitted: bool
     ) -> tuple[Observations, Array, Units]:
         refuse_other_than_counts(model, observations)
-        return super().prepare(model, observations, fitted)
+        return super().prepare(model, with_repeats_counted(observations), fitted)
 
     def picture(self, model: PoissonMixture, scene: Scene) -> Picture:
         return frequencies_picture(model, scene)

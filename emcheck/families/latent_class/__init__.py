@@ -1,0 +1,1 @@
+"""Latent classes: mixtures in which each class answers every item independently."""
