@@ -4,6 +4,7 @@ pytest loads this file in every run of the environment, so it imports nothing un
 claim.
 """
 
+import json
 import sys
 from pathlib import Path
 from typing import Any
@@ -35,13 +36,28 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Reporter(config))
 
 
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> Any:
-    module = sys.modules.get("emcheck.claims.claim")
-    if module is None or not (claims := module.claims_in(obj)):
-        return None
-    from .session.pytest_items import items_for
+def _may_have_claims() -> bool:
+    return "emcheck.claims.claim" in sys.modules
 
-    return items_for(collector, claims)
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> Any:
+    if not _may_have_claims():
+        return None
+    from .session.pytest_items import items_named
+
+    return items_named(collector, name, obj) or None
+
+
+@pytest.hookimpl(wrapper=True, specname="pytest_pycollect_makeitem")
+def pytest_pycollect_claims_of_a_class(collector: pytest.Collector, obj: Any) -> Any:
+    made = yield
+    if not (_may_have_claims() and issubclass(type(obj), type)):
+        return made
+    from .session.pytest_items import items_inside
+
+    nodes = made if isinstance(made, list) else [made] if made else []
+    return [*nodes, *items_inside(collector, obj, nodes)] or made
 
 
 def _catalogue_name(path: Path, config: pytest.Config) -> str | None:
@@ -51,7 +67,7 @@ def _catalogue_name(path: Path, config: pytest.Config) -> str | None:
     return ".".join(["emcheck.theorems", *path.relative_to(root).parts]).removesuffix(".py")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(tryfirst=True, optionalhook=True)
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     """As plain folders, or pytest would import the catalogue again under another name."""
     return (
@@ -73,8 +89,11 @@ def pytest_pycollect_makemodule(
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Any:
+def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") -> Any:
     report = yield
-    if call.when == "call" and (outcome := getattr(item, "emcheck_outcome", None)):
-        report.emcheck_outcome = outcome
+    if call.when == "teardown" and _may_have_claims() and item.config.getoption("emcheck_report"):
+        from .session.pytest_items import outcome_of
+
+        if outcome := outcome_of(item):
+            report.emcheck_outcome = json.dumps(outcome)
     return report

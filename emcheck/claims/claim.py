@@ -12,6 +12,8 @@ from ..results import Verdict
 from .comparisons import Comparison
 
 Statement = Callable[..., Comparison]
+#: The variable in which a module collects the claims that it defines, by their functions.
+DEFINED = "__emcheck_claims__"
 _IMPACTS = ("", "result", "proof", "none")
 
 
@@ -62,6 +64,12 @@ class Claim:
     needs: str = ""
     #: A script that confirms the refutation without emcheck.
     certificate: Path | None = None
+
+    def __post_init__(self) -> None:
+        # A later function of the same name would otherwise hide this claim without a trace.
+        if inspect.isfunction(self.function) and "<" not in self.function.__qualname__:
+            variables = getattr(inspect.unwrap(self.function), "__globals__", {})
+            variables.setdefault(DEFINED, {})[self.function] = self
 
     @property
     def statement(self) -> str:

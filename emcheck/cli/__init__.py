@@ -8,6 +8,7 @@ import tempfile
 import click
 
 from ..errors import EmcheckError, InputError
+from ..session.inputs import HYPOTHESIS_STORAGE, watch
 from .audit import audit
 from .diagnose import diagnose
 from .list_claims import list_claims
@@ -16,18 +17,18 @@ from .replay import replay
 from .report import report
 from .verify import verify
 
-_STORAGE = "HYPOTHESIS_STORAGE_DIRECTORY"
-
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="emcheck")
 @click.pass_context
 def emcheck(context: click.Context) -> None:
     """Put the theory of the EM algorithm, your own bounds, EM code and fits to the test."""
-    if context.invoked_subcommand in ("verify", "replay") and _STORAGE not in os.environ:
+    if context.invoked_subcommand in ("verify", "audit"):
+        watch()  # For --resume, before any claim is loaded.
+    if context.invoked_subcommand in ("verify", "replay") and HYPOTHESIS_STORAGE not in os.environ:
         # Hypothesis would leave the caches of a user's text strategies in the current folder.
-        os.environ[_STORAGE] = context.with_resource(tempfile.TemporaryDirectory())
-        context.call_on_close(lambda: os.environ.pop(_STORAGE))
+        os.environ[HYPOTHESIS_STORAGE] = context.with_resource(tempfile.TemporaryDirectory())
+        context.call_on_close(lambda: os.environ.pop(HYPOTHESIS_STORAGE))
 
 
 emcheck.add_command(verify)

@@ -1,15 +1,13 @@
-"""What ``verify`` and ``audit`` share: options, the progress bar and the closing table."""
+"""What ``verify`` and ``audit`` share: their options, the run, and the closing table."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from ..errors import WorkerLostError
-from ..files import ensure_writable
 from ..judge.options import DEFAULT_SEED, PROFILES, Options
 
 if TYPE_CHECKING:
@@ -44,12 +42,12 @@ _OPTIONS = [
         default="reports",
         show_default=True,
         metavar="DIR",
-        help="Where results.json and index.html go.",
+        help="The folder that the results are added to, with their report.",
     ),
     click.option(
         "--resume",
         is_flag=True,
-        help="Keep the results in DIR whose claims and options are unchanged.",
+        help="Keep the results in DIR whose files and options are unchanged.",
     ),
     click.option(
         "--max-seconds", type=_POSITIVE, metavar="S", help="A time budget for each claim."
@@ -62,6 +60,13 @@ _OPTIONS = [
     ),
 ]
 _COLOURS = {"supported": "green", "refuted": "red", "error": "magenta"}
+
+
+paper_option = click.option(
+    "--paper",
+    metavar="NAME",
+    help="The paper in the catalogue that the IDs belong to.  [default: wu2016]",
+)
 
 
 def run_options(command: Command) -> Command:
@@ -77,68 +82,63 @@ def check_and_report(
     scheduler: str | None,
     resume: bool,
     versions: Mapping[str, str] | None = None,
-    afterwards: "Callable[[Run], None] | None" = None,
+    afterwards: "Callable[[Run], Run | None] | None" = None,
     **chosen: Any,
 ) -> int:
     """Run the claims, write the report, print the verdicts, and give the exit status.
 
-    The run also records ``versions``, and is given to ``afterwards`` once it is complete.
+    The run also records ``versions``. ``afterwards`` may amend this command's results before
+    they are drawn.
     """
-    from rich import progress
     from rich.console import Console
 
-    from ..session.publishing import publish
     from ..session.running import Session
-    from ..session.workers import Workers, workers_for
+    from ..session.workers import workers_for
+    from .progress import Progress
 
     options = Options(**chosen)
-    ensure_writable(out)
-    session = Session(selection, options, out, resume)
-    session.run = replace(session.run, versions={**session.run.versions, **(versions or {})})
-    console, errors = Console(highlight=False, markup=False, emoji=False), Console(stderr=True)
-    columns = (progress.SpinnerColumn(), progress.BarColumn(), progress.MofNCompleteColumn())
-    bar = progress.Progress(
-        *columns,
-        progress.TimeElapsedColumn(),
-        console=errors,
-        transient=True,
-        refresh_per_second=4,
-        disable=not errors.is_terminal,
-    )
-    task = bar.add_task("", total=session.run.planned, completed=session.reused)
+    session = Session(selection, options, out, resume, versions or {})
+    publisher, running = session.publisher, list[tuple[str, float]]()
+    console = Console(highlight=False, markup=False, emoji=False)
     try:
-        with workers_for(jobs, scheduler) as workers, bar:
-            reused = f", {session.reused} kept from the last run" * resume
+        with workers_for(jobs, scheduler, session.jobs) as workers:
+            reused = f", {session.reused} kept from the last run" if resume else ""
             console.print(
-                f"Checks: {session.run.planned}{reused}. Seed {options.seed}, "
-                f"profile {options.profile}, workers: {workers.count}."
+                f"Checks: {session.planned}{reused}. Seed {options.seed}, "
+                f"profile {options.profile}, workers: {workers.count}.",
+                soft_wrap=True,
             )
-            session.check_all(workers, lambda _: bar.advance(task))
-            publish(session.run, out, workers, selection.source)
+            with Progress(session.reused, session.planned) as progress:
+
+                def meanwhile() -> None:
+                    running[:] = [(job.label, seconds) for job, seconds in workers.running()]
+                    progress.name_slow_checks(running)
+
+                session.check_all(workers, progress.advance, meanwhile)
+                running.clear()
+                if afterwards:
+                    publisher.amend(afterwards)
+                publisher.publish(selection.source, workers)
     except (KeyboardInterrupt, WorkerLostError) as error:
-        done = len(session.run.results)
+        done = len(publisher.entries)
         if done > session.reused:
-            publish(session.run, out, Workers(), selection.source, interrupted=True)
-        kept = (
-            f"{done} of {session.run.planned} results are kept in {out}; --resume goes on from "
-            "there"
-        )
-        click.echo(
-            f"emcheck: {str(error) or 'interrupted'}. {kept if done else 'Nothing was written'}.",
-            err=True,
-        )
-        return 130 if isinstance(error, KeyboardInterrupt) else 1
-    _print_verdicts(console, session.run, out)
-    if afterwards:
-        afterwards(session.run)
-    return int(not all(result.as_expected for result in session.run.results))
+            publisher.publish(selection.source, None, interrupted=True)
+        labels = ", ".join(label for label, _ in running[:8])
+        cause = (str(error) or "interrupted") + (f" while checking {labels}" if labels else "")
+        kept = f"{done} of {session.planned} results are kept in {out}; --resume goes on from there"
+        click.echo(f"emcheck: {cause}. {kept if done else 'Nothing was written'}.", err=True)
+        raise click.exceptions.Exit(130 if isinstance(error, KeyboardInterrupt) else 1) from error
+    run = publisher.run
+    _print_verdicts(console, run, out)
+    return int(not all(result.as_expected for result in run.results))
 
 
 def _print_verdicts(console: "Console", run: "Run", folder: Path) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    from ..results.text import describe, natural_order, replay_command
+    from ..results.text import describe, natural_order
+    from ..session.replaying import replay_commands
 
     rows = defaultdict(list)
     for result in sorted(run.results, key=lambda result: natural_order(result.id)):
@@ -155,10 +155,15 @@ def _print_verdicts(console: "Console", run: "Run", folder: Path) -> None:
         )
     console.print(table)
 
-    for result in run.results:
-        if not result.as_expected or len(run.results) <= 5:
-            replay = f"\n  {'replay:':<14}{replay_command(result, folder)}" * bool(result.witness)
-            console.print(f"\n{describe(result)}{replay}", soft_wrap=True)
+    shown = [result for result in run.results if not result.as_expected or len(run.results) <= 5]
+    commands = replay_commands(run, shown, folder)
+    for result in shown:
+        lines = [describe(result)]
+        if result.label in commands:
+            lines.append(f"  {'replay:':<14}{commands[result.label]}")
+        if result.certificate:
+            lines.append(f"  {'certificate:':<14}{folder / result.certificate}")
+        console.print("\n" + "\n".join(lines), soft_wrap=True)
     counts = Counter(result.verdict.value for result in run.results)
     surprises = sum(not result.as_expected for result in run.results)
     console.print(

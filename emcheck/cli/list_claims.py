@@ -2,15 +2,22 @@
 
 import click
 
+from .checking import paper_option
+
 
 @click.command("list", short_help="Show the claims in the catalogue, or in a file.")
 @click.argument("targets", nargs=-1, metavar="[ID or FILE]...")
-def list_claims(targets: tuple[str, ...]) -> None:
+@paper_option
+def list_claims(targets: tuple[str, ...], paper: str | None) -> None:
     """Show each claim's id, kind, expected verdict and title, without checking it."""
     from ..results.text import natural_order
     from ..session.loading import select
 
-    claims = sorted(select(targets).claims, key=lambda claim: natural_order(claim.id))
+    claims = [
+        claim
+        for part in select(targets, paper)
+        for claim in sorted(part.claims, key=lambda claim: natural_order(claim.id))
+    ]
     width = max(len(claim.id) for claim in claims)
     click.echo(f"{'Claim':<{width}}  {'Kind':<16}  {'Expected':<9}  Title")
     for claim in claims:

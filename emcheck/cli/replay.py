@@ -9,47 +9,63 @@ from ..errors import InputError
 
 if TYPE_CHECKING:
     from ..judge.replay import Replay
-    from ..results import Result
+    from ..results import Result, Run
+    from ..results.merging import Entry
 
 
 @click.command(short_help="Run a stored witness again, and print both sides.")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("id")
 @click.option("--model", help="Only this model's witness.")
-def replay(folder: Path, id: str, model: str | None) -> int:
-    """Run the witnesses of ID, and of its parts, that DIR/results.json holds.
+@click.option("--seed", type=int, help="Only the witness that this seed found.")
+@click.option("--from", "source", metavar="NAME", help="Only this paper's, file's or target's.")
+def replay(folder: Path, id: str, model: str | None, seed: int | None, source: str | None) -> int:
+    """Run the witnesses of ID, and of its parts, that any run in DIR holds.
 
     A claim from a Python file is loaded from that file, as it is now. The exit status is 0 if
     every witness reproduces, and 1 if one does not.
     """
-    from ..judge.job import jobs_of
-    from ..judge.options import Options
-    from ..judge.replay import replay as replay_witness
-    from ..results import load_run
-    from ..session.loading import claims_from
+    from ..results.merging import short_source
+    from ..session.folder import runs_in
+    from ..session.replaying import replay_entry, stored_as
 
-    run = load_run(folder)
     named = [
-        r for r in run.results if id in (r.id, r.id.partition("/")[0]) and model in (None, r.model)
+        (run, entry)
+        for run, entry in stored_as(id, runs_in(folder))
+        if model in (None, entry.result.model)
+        and seed in (None, run.seed)
+        and source in (None, entry.source, short_source(entry.source), Path(entry.source).name)
     ]
     if not named:
-        raise InputError(f"{folder} has no result for {id}" + (f" on {model}" if model else ""))
-    if not (stored := [result for result in named if result.witness]):
-        raise InputError(f"{id} is {named[0].verdict}, and has no witness to replay")
-    outcomes = []
-    for result in stored:
-        claims = claims_from(
-            run.origins.get(result.id), folder.parent if folder.is_file() else folder
-        )
-        jobs = {job.label: job for job in jobs_of(claims, "thorough")}
-        if result.label not in jobs:
-            raise InputError(f"the claim {result.label} no longer exists")
-        outcomes.append(replay_witness(jobs[result.label], result, Options(run.seed, run.profile)))
-        click.echo(_describe(result, outcomes[-1]))
-    return int(not all(outcome.reproduces for outcome in outcomes))
+        given = {" on": model, " with seed": seed, " from": source}
+        wanted = "".join(f"{words} {value}" for words, value in given.items() if value is not None)
+        raise InputError(f"{folder} has no result for {id}{wanted}")
+    if not (stored := [(run, entry) for run, entry in named if entry.result.witness]):
+        raise InputError(f"{id} is {named[0][1].result.verdict}, and has no witness to replay")
+    several = len({_place(*each) for each in named}) > 1
+    status = 0
+    for run, entry in stored:
+        label = f"{entry.result.label} ({_place(run, entry)})" if several else entry.result.label
+        try:
+            outcome = replay_entry(run, entry, folder.parent if folder.is_file() else folder)
+        except InputError as error:
+            if not several:
+                raise
+            click.echo(f"emcheck: {label}: {error}", err=True)
+            status = 2
+        else:
+            click.echo(_describe(label, entry.result, outcome))
+            status = max(status, int(not outcome.reproduces))
+    return status
 
 
-def _describe(stored: "Result", outcome: "Replay") -> str:
+def _place(run: "Run", entry: "Entry") -> str:
+    from ..results.merging import short_source
+
+    return f"{short_source(entry.source)}, seed {run.seed}"
+
+
+def _describe(label: str, stored: "Result", outcome: "Replay") -> str:
     from ..results.text import format_case, format_coverage, format_sides
 
     assert stored.witness is not None
@@ -67,4 +83,4 @@ def _describe(stored: "Result", outcome: "Replay") -> str:
     if outcome.coverage:
         rows.append(("coverage", format_coverage(outcome.coverage)))
     lines = (f"  {heading + ':':<10}{text}" for heading, text in rows)
-    return "\n".join([f"{stored.label}: the witness {verdict}", *lines])
+    return "\n".join([f"{label}: the witness {verdict}", *lines])

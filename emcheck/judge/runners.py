@@ -4,23 +4,43 @@ import functools
 import io
 import marshal
 import pickle
+import random
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
+from contextlib import contextmanager
 from types import CodeType
 from typing import Any, Protocol
 
 import cloudpickle
+import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ..errors import WorkerLostError
+from ..errors import ClaimError, WorkerLostError
 from .evaluator import Evaluator
+from .job import Job
 
 #: A function of the evaluator, and its other arguments.
 Task = tuple[Callable[..., Any], tuple[Any, ...]]
 
-_TASKS_PER_SUBMISSION = 64
+#: By id, the objects that forked workers have too, and that need not be pickled.
+_INHERITED: dict[int, object] = {}
+
+
+class UnsendableError(WorkerLostError):
+    """A value cannot pass between processes, so its claim has to run within one."""
+
+
+class ManagedExecutor(Executor):
+    """An executor of emcheck's own, which knows more about its workers than any other tells."""
+
+    #: Whether the workers were forked inside `inheritable`.
+    forked = False
+
+    def submissions(self) -> int:
+        """Into how many pieces a list of tasks is best cut."""
+        return 64
 
 
 class Runner(Protocol):
@@ -52,7 +72,55 @@ class InlineRunner:
             return run_tasks(self.evaluator, tasks)
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+@contextmanager
+def inheritable(jobs: Iterable[Job]) -> Iterator[None]:
+    """Workers that are forked in here use their own copy of these jobs, whatever those hold."""
+    objects: list[object] = []
+    for job in jobs:
+        objects += [job, job.claim, job.claim.function, *job.claim.axes.values()]
+        if job.family:
+            objects += [job.family, job.family.build, *job.family.axes.values()]
+    added = {id(each): each for each in objects if id(each) not in _INHERITED}
+    _INHERITED.update(added)
+    try:
+        yield
+    finally:
+        for key in added:
+            del _INHERITED[key]
+
+
+def _inherited(key: int) -> object:
+    return _INHERITED[key]
+
+
+def _global_generators() -> tuple[object, ...]:
+    return np.random.mtrand._rand, np.random.mtrand._rand._bit_generator, random._inst
+
+
+def _global_generator(index: int) -> object:
+    return _global_generators()[index]
+
+
+def _as_global_generator(value: object) -> Any:
+    """The judge seeds a worker's global generators, and would miss a copy.
+
+    Each of scipy's distributions holds numpy's, and so does ``from numpy.random import normal``.
+    """
+    if isinstance(value, np.random.RandomState | np.random.BitGenerator | random.Random):
+        for index, generator in enumerate(_global_generators()):
+            if value is generator:
+                return _global_generator, (index,)
+    return None
+
+
+class _ByReference(pickle.Pickler):
+    def reducer_override(self, value: Any) -> Any:
+        if id(value) in _INHERITED:
+            return _inherited, (id(value),)
+        return _as_global_generator(value) or NotImplemented
+
+
+class _ByValue(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, CodeType):
             # cloudpickle drops the file's name, and an error has to point at the user's line.
@@ -61,39 +129,61 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         by_value = cloudpickle.list_registry_pickle_by_value()
         if isinstance(value, functools._lru_cache_wrapper) and value.__module__ in by_value:
             return _cached, (value.__wrapped__, value.cache_parameters())
-        return super().reducer_override(value)
+        return _as_global_generator(value) or super().reducer_override(value)
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
 
 
-def _pack(value: Any) -> bytes:
-    _Pickler(buffer := io.BytesIO()).dump(value)
+def pack(value: Any, forked: bool) -> bytes:
+    """Pickle for a worker. One that was not forked gets the user's code too, and needs no disk."""
+    buffer = io.BytesIO()
+    try:
+        (_ByReference if forked else _ByValue)(buffer).dump(value)
+    except Exception as error:
+        # Locks, open files and ctypes functions each refuse with an exception of another type.
+        raise UnsendableError(f"a value cannot be sent to a worker: {error}") from error
     return buffer.getvalue()
 
 
 _unpack_evaluator = functools.lru_cache(maxsize=8)(pickle.loads)
 
 
-def _run_packed(evaluator: bytes, tasks: bytes) -> bytes:
-    return _pack(run_tasks(_unpack_evaluator(evaluator), pickle.loads(tasks)))
+def _run_packed(evaluator: bytes, forked: bool, tasks: bytes) -> bytes:
+    return pack(run_tasks(_unpack_evaluator(evaluator), pickle.loads(tasks)), forked)
 
 
 class ExecutorRunner:
-    """Sends the claim's code along with its tasks, so workers need no shared disk."""
+    """Spreads tasks over an executor. A claim that cannot be pickled runs in this process."""
 
     def __init__(self, evaluator: Evaluator, executor: Executor) -> None:
-        self.packed, self.executor = _pack(evaluator), executor
+        self.evaluator, self.executor = evaluator, executor
+        self.hints = executor if isinstance(executor, ManagedExecutor) else ManagedExecutor()
+        self.sendable = True
+
+    @functools.cached_property
+    def _packed(self) -> bytes:
+        return pack(self.evaluator, self.hints.forked)
 
     def run(self, tasks: Sequence[Task]) -> list[Any]:
-        length = -(-len(tasks) // _TASKS_PER_SUBMISSION) or 1
+        if self.sendable:
+            try:
+                return self._spread(tasks)
+            except UnsendableError:
+                if self.hints.forked:  # The session has a safer place for it: one worker.
+                    raise
+                self.sendable = False
+        return InlineRunner(self.evaluator).run(tasks)
+
+    def _spread(self, tasks: Sequence[Task]) -> list[Any]:
+        forked, length = self.hints.forked, -(-len(tasks) // self.hints.submissions()) or 1
+        work = functools.partial(_run_packed, self._packed, forked)
+        pieces = [pack(tasks[at : at + length], forked) for at in range(0, len(tasks), length)]
         try:
-            futures = [
-                self.executor.submit(_run_packed, self.packed, _pack(tasks[start : start + length]))
-                for start in range(0, len(tasks), length)
-            ]
-            return [result for future in futures for result in pickle.loads(future.result())]
+            return [each for done in self.executor.map(work, pieces) for each in pickle.loads(done)]
+        except (ClaimError, WorkerLostError):
+            raise
         except (BrokenExecutor, CancelledError) as error:
             raise WorkerLostError("a worker died") from error
         except Exception as error:
@@ -102,10 +192,4 @@ class ExecutorRunner:
 
 
 def runner_for(evaluator: Evaluator, executor: Executor | None) -> Runner:
-    """A claim that cannot be pickled, for holding a lock or an open file, runs in this process."""
-    if executor is not None:
-        try:
-            return ExecutorRunner(evaluator, executor)
-        except (TypeError, pickle.PicklingError, RecursionError):
-            pass
-    return InlineRunner(evaluator)
+    return InlineRunner(evaluator) if executor is None else ExecutorRunner(evaluator, executor)

@@ -1,37 +1,46 @@
-"""Reading and writing ``results.json``."""
+"""A run as the text of a results file, and back."""
 
 import dataclasses
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
 from ..files import write_atomically
+from .migration import migrated
+from .result import Result
 from .run import FORMAT, Run
 from .serialising import dumps, from_json, to_json
 
 RESULTS_FILE = "results.json"
 
 
-def save_run(run: Run, folder: Path, texts: dict[str, str] | None = None) -> None:
-    """Write ``results.json``, one result a line. ``texts`` keeps their JSON for the next call."""
-    texts = {} if texts is None else texts
-    for result in run.results:
-        if result.label not in texts:
-            texts[result.label] = dumps(result)
+def run_text(run: Run, result_text: Callable[[Result], str] = dumps) -> str:
+    """Strict JSON, with one result a line."""
     rest = {"format": run.format, **to_json(dataclasses.replace(run, results=()))}
     del rest["results"]
-    lines = ",\n".join(texts[result.label] for result in run.results)
-    write_atomically(folder / RESULTS_FILE, f'{dumps(rest)[:-1]}, "results": [\n{lines}\n]}}\n')
+    head = json.dumps(rest, ensure_ascii=False, allow_nan=False)[:-1]
+    lines = ",\n".join(map(result_text, run.results))
+    return f'{head}, "results": [\n{lines}\n]}}\n'
+
+
+def save_run(run: Run, folder: Path) -> None:
+    write_atomically(folder / RESULTS_FILE, run_text(run), ours=True)
 
 
 def load_run(folder: Path) -> Run:
     """Read ``folder/results.json``, or the file itself. Raises `InputError` with the cause."""
     path = folder if folder.is_file() else folder / RESULTS_FILE
     try:
-        document = json.loads(path.read_bytes())
+        return parse_run(path.read_bytes(), path)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
-    except ValueError as error:
+
+
+def parse_run(text: bytes, path: Path) -> Run:
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is truncated or is not JSON ({error})") from error
     version = document.get("format") if isinstance(document, dict) else None
     if type(version) is not int or version < 1:
@@ -42,6 +51,8 @@ def load_run(folder: Path) -> Run:
             "emcheck reads; upgrade emcheck"
         )
     try:
-        return from_json(Run, document)
-    except ValueError as error:
+        return from_json(Run, migrated(document))
+    except KeyError as error:
+        raise InputError(f"{path} is damaged: it has no {error}") from error
+    except (AttributeError, TypeError, ValueError) as error:
         raise InputError(f"{path} is damaged: {error}") from error

@@ -1,22 +1,25 @@
 """A digest of everything that a result depends on, so that ``--resume`` reuses nothing stale."""
 
 import hashlib
-import io
+import os
 import pickle
 import sys
+import time
 import uuid
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from functools import cache
-from importlib import import_module, metadata
+from importlib import metadata
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
-from typing import Any
 
 import numpy as np
 
+from ..files import path_from, read_output
 from ..judge.job import Job
-from ..judge.options import Options
+from .inputs import INSTALLED, inputs_read, own_folders
 
 _LIBRARIES = ("emcheck", "hypothesis", "numpy", "scipy", "statsmodels")
+_DATA = (bool, int, float, str, bytes, list, tuple, dict, np.ndarray, np.generic)
 
 
 @cache
@@ -25,118 +28,117 @@ def versions() -> dict[str, str]:
     return {"python": python} | {name: metadata.version(name) for name in _LIBRARIES}
 
 
-@cache
-def _digest_of_source(path: Path) -> str:
-    files = sorted(path.rglob("*.py")) if path.is_dir() else [path]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
+
+
+def _digest_of_file(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
 
 
 @cache
 def own_digest() -> str:
-    """emcheck's code and the catalogue's. They are separate folders in a checkout."""
-    homes = [import_module(name).__path__[0] for name in ("emcheck", "emcheck.theorems")]
-    files = {file for home in homes for file in Path(home).rglob("*.py")}
-    digests = sorted(hashlib.sha256(file.read_bytes()).hexdigest() for file in files)
-    return hashlib.sha256("".join(digests).encode()).hexdigest()
+    files = {file for home in own_folders() for file in home.rglob("*.py")}
+    return _digest(sorted(map(_digest_of_file, files)))
 
 
-def _names_in(code: CodeType) -> set[str]:
-    nested = (_names_in(inner) for inner in code.co_consts if isinstance(inner, CodeType))
-    return set(code.co_names).union(*nested)
+class Fingerprints:
+    """Digests of the files that loading the claims opened, and of those that checking them did.
+
+    Make it just after loading. Files are named from ``folder``, so that both can move.
+    """
+
+    def __init__(self, folder: Path, jobs: Iterable[Job], claim_files: Collection[Path]) -> None:
+        self.folder, self._began = folder.resolve(), time.time()
+        self._known: dict[str, str] = {}
+        self._name = cache(self._name_of)
+        # Now, since a strategy changes as it is used.
+        self._stated = {job.label: _statement_of(job) for job in jobs}
+        read = inputs_read()
+        self._loaded = self.names(read)
+        self._modules = {
+            self._name(file): module
+            for module in list(sys.modules.values())
+            if (file := getattr(module, "__dict__", {}).get("__file__")) in read
+        }
+        sources = {name: read_output(self._file(name)) for name in self._modules}
+        #: Claims files that no other code names, and that so bear on their own claims only.
+        self._standalone = {
+            name
+            for name in self.names(str(file.resolve()) for file in claim_files)
+            if not any(
+                os.fsencode(Path(name).stem) in text for at, text in sources.items() if at != name
+            )
+        }
+        for name in self._loaded:
+            self._digest_of(name)
+
+    def names(self, inputs: Iterable[str]) -> tuple[str, ...]:
+        """Inputs as a run stores them. The libraries that it has a version for are left out."""
+        versioned = {INSTALLED + library for library in _LIBRARIES}
+        return tuple(sorted({self._name(each) for each in inputs if each not in versioned}))
+
+    def inputs(self, origin: str | None, opened: Iterable[str]) -> tuple[str, ...]:
+        """What a claim may depend on: what loading read, and the `names` that were ``opened``."""
+        return tuple(sorted({*self._loaded} - (self._standalone - {origin}) | {*opened}))
+
+    def of(self, job: Job, inputs: Iterable[str]) -> str:
+        digests = [(name, self._digest_of(name)) for name in inputs]
+        return _digest(self._stated[job.label], versions(), own_digest(), digests)
+
+    def _name_of(self, input: str) -> str:
+        if input.startswith(INSTALLED):
+            return input
+        # A link keeps its own name, since it may be pointed elsewhere.
+        return str(path_from(self.folder, Path(input).parent) / Path(input).name)
+
+    def _file(self, name: str) -> Path:
+        # The system cannot follow ".." out of a folder that does not exist yet.
+        return Path(os.path.normpath(self.folder / name))
+
+    def _digest_of(self, name: str) -> str:
+        if name not in self._known:
+            installed = name.startswith(INSTALLED)
+            self._known[name] = _digest_of_package(name) if installed else self._of_file(name)
+        return self._known[name]
+
+    def _of_file(self, name: str) -> str:
+        file = self._file(name)
+        try:
+            if not file.is_file():
+                return "no file"
+            if self._began < file.stat().st_mtime <= time.time():
+                return uuid.uuid4().hex  # It changed under the run, so nothing may match it.
+            content = _digest_of_file(file)
+        except OSError:
+            return "unreadable"
+        # What a module took from the environment, or read through a C library, shows in its data.
+        variables = vars(self._modules[name]) if name in self._modules else {}
+        data = [v for k, v in variables.items() if isinstance(v, _DATA) and not k.startswith("__")]
+        return _digest(content, [_digest_of_value(value) for value in data])
 
 
-def _digest_of_module(name: str) -> object:
-    """An installed library's version, or the source of any other package."""
-    module = sys.modules.get(name.partition(".")[0])
-    file = getattr(module, "__file__", None)
-    if module is None or module.__name__ in {"emcheck", *sys.stdlib_module_names}:
-        return name
-    if file and "site-packages" in Path(file).parts:
-        return name, str(getattr(module, "__version__", Path(file).stat().st_mtime))
-    homes = getattr(module, "__path__", [file] if file else [])
-    return name, [_digest_of_source(Path(home)) for home in homes]
+def _statement_of(job: Job) -> str:
+    """What may come from no file: an audit's known failures, or a range from the environment."""
+    axes = [*job.claim.axes.values(), *(job.family.axes.values() if job.family else ())]
+    expected = job.claim.expected(job.model)
+    return _digest(job.label, expected, job.claim.note, list(map(_digest_of_value, axes)))
 
 
-def _is_importable(value: FunctionType | type) -> bool:
-    found: object = sys.modules.get(value.__module__)
-    for name in value.__qualname__.split("."):
-        found = getattr(found, name, None)
-    return found is value or isinstance(value, type)
+def _digest_of_value(value: object) -> str:
+    with suppress(Exception):
+        return hashlib.sha256(pickle.dumps(value)).hexdigest()
+    return ""
 
 
-class _Describer(pickle.Pickler):
-    """Pickles the claim's own file by content, and other code by its version. Never unpickled."""
-
-    def __init__(self, buffer: io.BytesIO, home: str) -> None:
-        super().__init__(buffer)
-        self.home = home
-        #: By id. The values are kept, so that no id is used twice.
-        self.visited: dict[int, object] = {}
-
-    def reducer_override(self, value: Any) -> Any:
-        if value is tuple or (description := self._describe(value)) is None:
-            return NotImplemented
-        return tuple, ([description],)
-
-    def _describe(self, value: Any) -> object:
-        if isinstance(value, ModuleType):
-            return _digest_of_module(value.__name__)
-        if value is np.random.mtrand._rand:
-            return "the global generator, which the judge seeds"
-        if isinstance(value, CodeType):
-            return value.co_code, value.co_consts, value.co_names, value.co_varnames
-        if isinstance(value, property | staticmethod | classmethod):
-            return [getattr(value, "fget", None) or getattr(value, "__func__", None)]
-        if not isinstance(value, FunctionType | type):
-            return [value.__wrapped__] if hasattr(value, "cache_info") else None
-        if id(value) in self.visited:
-            return value.__qualname__
-        # A function that a library made on the spot, such as a wrapper, may hold the user's code.
-        if value.__module__ != self.home and _is_importable(value):
-            return value.__qualname__, _digest_of_module(value.__module__)
-        self.visited[id(value)] = value
-        if isinstance(value, type):
-            members = vars(value).items()
-            kept = [(k, v) for k, v in members if isinstance(v, FunctionType) or k[:2] != "__"]
-            return value.__bases__, [(k, v) for k, v in kept if k != "_abc_impl"]
-        return self._describe_function(value)
-
-    def _describe_function(self, function: FunctionType) -> object:
-        module = function.__globals__.get("__name__", "")
-        names = sorted(_names_in(function.__code__)) if module == self.home else []
-        folder = Path(function.__code__.co_filename).parent
-        # A module that is imported inside the function has not been loaded yet.
-        beside = [
-            folder / f"{name.partition('.')[0]}{end}"
-            for name in names
-            for end in (".py", "/__init__.py")
-        ]
-        return (
-            module == self.home or _digest_of_module(module),
-            function.__code__,
-            function.__doc__,
-            function.__defaults__,
-            function.__kwdefaults__,
-            [cell.cell_contents for cell in function.__closure__ or ()],
-            [(name, function.__globals__[name]) for name in names if name in function.__globals__],
-            [
-                _digest_of_source(f.parent if f.stem == "__init__" else f)
-                for f in beside
-                if f.is_file()
-            ],
-        )
-
-
-def fingerprint(job: Job, options: Options) -> str:
-    """Equal for two runs only if the claim, what it calls, and the options are the same."""
-    home = job.claim.function.__module__
-    build_home = getattr(job.family and job.family.build, "__module__", home)
-    # emcheck's own claims are covered by its digest; what varies then is the model.
-    homes = [name for name in (home, build_home) if not name.startswith("emcheck.")]
-    describer = _Describer(buffer := io.BytesIO(), homes[0] if homes else "")
-    try:
-        describer.dump((job, options, versions(), own_digest()))
-    except Exception:
-        # What cannot be described cannot be recognised, so it is never reused.
-        return uuid.uuid4().hex
-    return hashlib.sha256(buffer.getvalue()).hexdigest()[:32]
+def _digest_of_package(name: str) -> str:
+    """By the sizes and times of its files, since reading a large library would take seconds."""
+    stamps = []
+    for top in (Path(entry, name.removeprefix(INSTALLED)) for entry in sys.path):
+        files = [top] if top.is_file() else []
+        for folder, _, names in os.walk(top):
+            if os.path.basename(folder) != "__pycache__":
+                files += [Path(folder, each) for each in names]
+        stamps += [(file.name, (stat := file.lstat()).st_size, stat.st_mtime_ns) for file in files]
+    return _digest(sorted(stamps))

@@ -1,24 +1,41 @@
-"""Claims as pytest items."""
+"""Claims as ordinary pytest functions, so that marks, fixtures and every plugin treat them so."""
 
 import importlib
-import os
-import shlex
 import time
-from collections.abc import Iterable
-from pathlib import Path
-from types import ModuleType
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from types import FunctionType, ModuleType
 from typing import Any
 
 import pytest
 
-from ..claims.claim import Claim
+from ..claims.paper import Collection
 from ..errors import InputError
+from ..files import path_from
 from ..judge.job import Job, jobs_of
 from ..judge.options import Options
-from ..results.serialising import dumps
-from ..results.text import describe, replay_command
+from ..results import Result
+from ..results.commands import replay_command, shell_command
+from ..results.serialising import to_json
+from ..results.text import describe
+from .discovery import Found, found_in
 
-_COLLECTED = pytest.StashKey[set[Claim]]()
+
+@dataclass(frozen=True)
+class Subject:
+    """What a claim's result is reported under: a paper of ours, a file's paper, or neither."""
+
+    paper: str = ""
+    file: str = ""
+
+
+_FOUND = pytest.StashKey[list[Found]]()
+_SUBJECT = pytest.StashKey[Subject]()
+_OUTCOME = pytest.StashKey[dict[str, Any]]()
+_PLANNED = pytest.StashKey[Counter[Subject | None]]()
+#: The collection of each user's file that has a paper, for the report.
+PAPERS = pytest.StashKey[dict[str, Collection]]()
 
 
 def options_of(config: pytest.Config) -> Options:
@@ -39,48 +56,146 @@ class CatalogueModule(pytest.Module):
         return importlib.import_module(self.installed_name)
 
 
-def items_for(collector: pytest.Collector, claims: Iterable[Claim]) -> list["ClaimItem"]:
-    """One item for each model of each claim that has not been collected under another name."""
-    collected = collector.config.stash.setdefault(_COLLECTED, set())
-    fresh = [claim for claim in dict.fromkeys(claims) if claim not in collected]
-    collected.update(fresh)
-    jobs = jobs_of(fresh, options_of(collector.config).profile)
-    return [ClaimItem.from_parent(collector, name=job.label, job=job) for job in jobs]
+def items_named(collector: Any, name: str, value: object) -> list[pytest.Item]:
+    """The tests for the claims that a variable of a module or of a test class holds."""
+    if type(value) is FunctionType and value.__module__ == __name__:
+        return []  # One of the functions below.
+    owner = collector.obj if isinstance(collector, pytest.Class) else None
+    found = [each for each in _found(collector) if (each.owner, each.name) == (owner, name)]
+    return _items(collector, found)
 
 
-class ClaimItem(pytest.Item):
-    def __init__(self, *, job: Job, **arguments: Any) -> None:
-        super().__init__(**arguments)
-        self.job = job
+def items_inside(collector: Any, cls: type, collected: Iterable[object]) -> list[pytest.Item]:
+    """The tests for the claims in a class, if pytest will not look for them there itself."""
+    plain = all(getattr(cls, name) is getattr(object, name) for name in ("__init__", "__new__"))
+    entered = plain and any(type(node) is pytest.Class for node in collected)
+    if entered or not getattr(cls, "__test__", True):
+        return []
+    inside = [
+        each
+        for each in _found(collector)
+        if each.owner and f"{each.owner.__qualname__}.".startswith(f"{cls.__qualname__}.")
+    ]
+    return _items(collector, inside)
 
-    def runtest(self) -> None:
-        from ..judge.api import judge
 
-        options, start = options_of(self.config), time.perf_counter()
-        result = judge(self.job, options)
-        if folder := self.config.getoption("emcheck_report"):
-            from .fingerprint import fingerprint
+def _marks_of(holder: object) -> list[pytest.Mark]:
+    marks: Any = getattr(holder, "pytestmark", [])
+    listed = marks if isinstance(marks, list) else [marks]
+    return [mark.mark if isinstance(mark, pytest.MarkDecorator) else mark for mark in listed]
 
-            # A string, which xdist can carry to the controller.
-            self.emcheck_outcome = dumps(
-                {
-                    "result": result,
-                    "fingerprint": fingerprint(self.job, options),
-                    "seconds": time.perf_counter() - start,
-                    "file": None if isinstance(self.parent, CatalogueModule) else str(self.path),
-                    "planned": sum(isinstance(item, ClaimItem) for item in self.session.items),
-                }
-            )
-        if result.as_expected:
-            return
-        again = [
-            "pytest",
-            f"{os.path.relpath(self.path)}::{self.name}",
-            f"--emcheck-seed={options.seed}",
-        ]
-        again += [f"--emcheck-profile={options.profile}"] * (options.profile != "default")
-        command = replay_command(result, folder) if folder and result.witness else shlex.join(again)
+
+def _found(collector: Any) -> list[Found]:
+    module = collector.getparent(pytest.Module)
+    if _FOUND not in module.stash:
+        try:
+            found = found_in(module.obj)
+            module.stash[_SUBJECT] = _subject(module, found) if found else Subject()
+        except InputError as error:
+            raise module.CollectError(f"{module.path.name}: {error}") from None
+        module.stash[_FOUND] = found
+    known: list[Found] = module.stash[_FOUND]
+    return known
+
+
+def _subject(module: pytest.Module, found: list[Found]) -> Subject:
+    if isinstance(module, CatalogueModule):
+        return Subject(paper=module.installed_name.split(".")[2])
+    if (source := Collection.of([module.obj])).paper is None:
+        return Subject()
+    source = replace(source, claims=tuple(each.claim for each in found))
+    module.config.stash.setdefault(PAPERS, {})[str(module.path)] = source
+    return Subject(file=str(module.path))
+
+
+def _items(collector: Any, found: list[Found]) -> list[pytest.Item]:
+    items: list[pytest.Item] = []
+    for each in found:
+        for job in jobs_of([each.claim], options_of(collector.config).profile):
+            test = _test_function(each, job, isinstance(collector, pytest.Class))
+            # pytest reads a test from its module or class once, while it makes the items.
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(collector.obj, job.label, test, raising=False)
+                patch.setattr(test, "__test__", True, raising=False)
+                items += collector.ihook.pytest_pycollect_makeitem(
+                    collector=collector, name=job.label, obj=test
+                )
+    for item in items:
+        item.stash[_SUBJECT] = collector.getparent(pytest.Module).stash[_SUBJECT]
+    return items
+
+
+def _test_function(found: Found, job: Job, as_method: bool) -> Callable[..., None]:
+    def function(request: pytest.FixtureRequest) -> None:
+        _check(request.node, replace(job, claim=found.bound()))
+
+    def method(self: object, request: pytest.FixtureRequest) -> None:
+        _check(request.node, replace(job, claim=found.bound(self if found.owner else None)))
+
+    test: Callable[..., None] = method if as_method else function
+    code = job.claim.function.__code__
+    # Editors and reports then point at the claim.
+    test.__code__ = test.__code__.replace(
+        co_filename=code.co_filename, co_firstlineno=code.co_firstlineno
+    )
+    above = [
+        getattr(pytest.mark, mark.name).with_args(*mark.args[:-1], **mark.kwargs).mark
+        for mark in found.marks[::-1]
+    ]
+    # A class that pytest enters hands its marks down by itself.
+    of_class = [] if as_method else _marks_of(found.owner)
+    vars(test)["pytestmark"] = [*_marks_of(job.claim.function), *above, *of_class]
+    return test
+
+
+def _check(item: pytest.Function, job: Job) -> None:
+    options, start = options_of(item.config), time.perf_counter()
+    result = _judge(job, options)
+    code = job.claim.function.__code__
+    item.stash[_OUTCOME] = {
+        "result": to_json(result),
+        "seconds": time.perf_counter() - start,
+        "file": str(item.path),
+        # A parametrised fixture gives a claim several results.
+        "variant": item.callspec.id if hasattr(item, "callspec") else "",
+        "definition": f"{code.co_filename}:{code.co_firstlineno}",
+        "certificate": str(job.claim.certificate or ""),
+    }
+    if not result.as_expected:
+        command = _replay_command(item, result, options)
         pytest.fail(f"{describe(result)}\n  {'replay:':<14}{command}", pytrace=False)
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self.job.claim.function.__code__.co_firstlineno - 1, self.name
+
+def _judge(job: Job, options: Options) -> Result:
+    """In this process, as any test. Only a time budget calls for a worker that can be stopped."""
+    from ..judge.api import judge
+    from .processes import start_method
+    from .running import judge_in
+    from .workers import Lane, workers_for
+
+    if options.max_seconds is None or start_method() != "fork":
+        return judge(job, options)
+    with workers_for(1, jobs=[job]) as workers:
+        return judge_in(Lane(workers, workers.slots[0]), job, options)
+
+
+def _replay_command(item: pytest.Function, result: Result, options: Options) -> str:
+    folder = item.config.getoption("emcheck_report")
+    # A fixture's parameters are there only under pytest.
+    if folder and result.witness and not hasattr(item, "callspec"):
+        return replay_command(result, folder)
+    here = item.config.invocation_params.dir
+    test = f"{path_from(here, item.path)}::{item.nodeid.partition('::')[2]}"
+    profile = [] if options.profile == "default" else [f"--emcheck-profile={options.profile}"]
+    return shell_command(["pytest", test, f"--emcheck-seed={options.seed}", *profile])
+
+
+def outcome_of(item: pytest.Item) -> dict[str, Any] | None:
+    """Plain data for the report, which xdist can carry. A claim that was skipped has no result."""
+    if (subject := item.stash.get(_SUBJECT, None)) is None:
+        return None
+    if _PLANNED not in item.session.stash:
+        subjects = (each.stash.get(_SUBJECT, None) for each in item.session.items)
+        item.session.stash[_PLANNED] = Counter(subjects)
+    planned = item.session.stash[_PLANNED][subject]
+    return {"subject": vars(subject), "planned": planned, **item.stash.get(_OUTCOME, {})}

@@ -1,141 +1,126 @@
-"""Check many claims, writing each result as it finishes."""
+"""Check many claims, saving each result as it finishes."""
 
 import importlib
-import os
-import queue
-import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
-from ..errors import WorkerLostError
+from ..errors import ClaimError
 from ..judge import search  # noqa: F401  (loaded before workers fork, so that they share it)
 from ..judge.api import judge
 from ..judge.job import Job, jobs_of
 from ..judge.options import Options
-from ..results import RESULTS_FILE, Result, Run, Verdict, load_run, save_run
-from .fingerprint import fingerprint, versions
+from ..judge.runners import UnsendableError
+from ..results import Result, Run, Verdict
+from ..results.merging import CheckKey, Entry, entries_of
+from .fingerprint import Fingerprints
+from .folder import Folder
 from .loading import Selection
-from .workers import Workers
-
-_MOST_CLAIMS_AT_ONCE = 64
-
-
-def new_run(
-    options: Options, scope: str, planned: int, origins: Mapping[str, Path | str], folder: Path
-) -> Run:
-    """A run with no results yet. Files are named relative to ``folder``, so that both can move."""
-    return Run(
-        seed=options.seed,
-        profile=options.profile,
-        complete=False,
-        results=(),
-        scope=scope,
-        planned=planned,
-        origins={
-            id: os.path.relpath(origin.resolve(), folder.resolve())
-            if isinstance(origin, Path)
-            else origin
-            for id, origin in origins.items()
-        },
-        versions=versions(),
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
-    )
+from .publishing import Publisher
+from .slots import CrashError, OverranError
+from .workers import Lane, Workers
 
 
-def with_result(run: Run, result: Result, digest: str, seconds: float) -> Run:
-    results = sorted([*run.results, result], key=lambda each: (each.id, each.model or ""))
-    return replace(
-        run,
-        results=tuple(results),
-        complete=len(results) == run.planned,
-        fingerprints=run.fingerprints | {result.label: digest},
-        seconds=run.seconds | {result.label: round(seconds, 3)},
-    )
+def judge_in(lane: Lane, job: Job, options: Options) -> Result:
+    """Judge a claim on a lane's workers. A crash or a hang becomes its verdict."""
+    functions = [job.claim.function, job.family and job.family.build]
+    codes = [getattr(function, "__code__", None) for function in functions]
+    lane.files = frozenset(code.co_filename for code in codes if code)
+    lane.max_seconds = options.max_seconds
+    result = None
+    # One forked worker is quickest alone, and can keep values that cannot be pickled.
+    if not lane.forked or lane.workers.count > 1:
+        with suppress(UnsendableError):
+            result = judge(job, options, lane)
+    if result is None:
+        try:
+            result = lane.call(judge, job, options)
+        except ClaimError:
+            # The lane now refuses every task with this error, which the judge puts into words.
+            result = judge(job, options, lane)
+    if isinstance(lane.failure, OverranError):
+        return replace(result, verdict=Verdict.INCONCLUSIVE, summary=str(lane.failure), fault=None)
+    return result
 
 
 class Session:
-    """One run into one folder. `run` holds what has finished, also after an interruption."""
+    """One selection of claims, checked into one folder. Make it just after they are loaded."""
 
-    def __init__(self, selection: Selection, options: Options, folder: Path, resume: bool) -> None:
-        self.options, self.folder = options, folder
+    def __init__(
+        self,
+        selection: Selection,
+        options: Options,
+        path: Path,
+        resume: bool,
+        versions: Mapping[str, str],
+    ) -> None:
+        self.selection, self.options = selection, options
+        self._origins = selection.origins_from(path)
         jobs = jobs_of(selection.claims, options.profile)
-        self.run = new_run(options, selection.scope, len(jobs), selection.origins, folder)
-        self._digests = {job.label: fingerprint(job, options) for job in jobs}
-        if resume and (folder / RESULTS_FILE).exists():
-            self._reuse(load_run(folder))
-        self.reused = len(self.run.results)
-        self._pending = [job for job in jobs if job.label not in self.run.fingerprints]
+        self._fingerprints = Fingerprints(path, jobs, selection.files)
+        self.publisher = Publisher(
+            Folder(path), options, selection.scope, selection.subject_from(path)
+        )
+        plan = self.publisher.plan
+        self.publisher.plan = replace(plan, versions={**plan.versions, **versions})
+        self.planned = len(jobs)
+        self.publisher.pending = set(map(self._key, jobs))
+        if resume and (stored := self.publisher.folder.stored(plan.name)):
+            self._reuse(jobs, stored)
+        self.reused = len(self.publisher.entries)
+        #: The jobs that are left to check.
+        self.jobs = [job for job in jobs if self._key(job) in self.publisher.pending]
 
-    def _reuse(self, earlier: Run) -> None:
-        for result in earlier.results:
-            digest = earlier.fingerprints.get(result.label)
+    def _key(self, job: Job) -> CheckKey:
+        return self._origins.get(job.claim.id, self.selection.paper), job.claim.id, job.model
+
+    def _reuse(self, jobs: list[Job], stored: Run) -> None:
+        earlier = {entry.key: entry for entry in entries_of(stored)}
+        for job in jobs:
+            entry = earlier.get(self._key(job))
             # An error may have been the machine's, and a time budget buys more on a quiet one.
-            settled = result.verdict not in (Verdict.ERROR, Verdict.INCONCLUSIVE)
-            if settled and digest is not None and digest == self._digests.get(result.label):
-                self.run = with_result(
-                    self.run, result, digest, earlier.seconds.get(result.label, 0)
-                )
-
-    def check_all(self, workers: Workers, on_result: Callable[[Result], None]) -> None:
-        texts: dict[str, str] = {}
-        for result, seconds in _results(self._pending, self.options, workers):
-            self.run = with_result(self.run, result, self._digests[result.label], seconds)
-            save_run(self.run, self.folder, texts)
-            on_result(result)
-
-
-def _results(
-    jobs: Iterable[Job], options: Options, workers: Workers
-) -> Iterator[tuple[Result, float]]:
-    """Each job's result and time, as they finish.
-
-    A thread steers each claim, and only waits while the workers run its tasks. With one claim
-    more than there are workers, they have work also while a claim decides its next step. A serial
-    run has its thread too: Ctrl-C then meets a waiting main thread, and no claim can swallow it.
-    """
-
-    def timed(job: Job) -> tuple[Result, float]:
-        start = time.perf_counter()
-        return judge(job, options, workers.executor), time.perf_counter() - start
-
-    waiting = deque(jobs)
-    count = len(waiting)
-    needs_statistics = any("delta" in job.claim.axes for job in waiting)
-    finished: queue.SimpleQueue[tuple[Result, float] | BaseException] = queue.SimpleQueue()
-
-    def steer() -> None:
-        while True:
-            try:
-                job = waiting.popleft()
-            except IndexError:
-                return
-            try:
-                finished.put(timed(job))
-            except WorkerLostError as error:
-                finished.put(WorkerLostError(f"{error} while {job.label} was being checked"))
-            except BaseException as error:
-                finished.put(error)
-
-    # Daemon threads, unlike a thread pool, do not hold up the exit after Ctrl-C.
-    for _ in range(min(count, workers.count + bool(workers.executor), _MOST_CLAIMS_AT_ONCE)):
-        threading.Thread(target=steer, daemon=True).start()
-    try:
-        if workers.executor and needs_statistics:
-            # This takes a second, which is better spent while the workers search.
-            importlib.import_module("statsmodels.stats.proportion")
-        while count:
-            try:
-                # An untimed wait would sleep through a Ctrl-C that another thread received.
-                outcome = finished.get(timeout=0.2)
-            except queue.Empty:
+            if entry is None or entry.result.verdict in (Verdict.ERROR, Verdict.INCONCLUSIVE):
                 continue
-            if isinstance(outcome, BaseException):
-                raise outcome
-            count -= 1
-            yield outcome
-    finally:
-        waiting.clear()
+            inputs = self._fingerprints.inputs(entry.origin, entry.inputs)
+            if entry.fingerprint == self._fingerprints.of(job, inputs):
+                self.publisher.add(replace(entry, provenance=None), job.claim.certificate)
+
+    def check_all(
+        self,
+        workers: Workers,
+        on_result: Callable[[Result, float], None],
+        meanwhile: Callable[[], None],
+    ) -> None:
+        def check(job: Job, lane: Lane) -> tuple[Job, Lane, Result, float]:
+            result = judge_in(lane, job, self.options)
+            return job, lane, result, time.monotonic() - lane.started
+
+        steered_here = workers.count > 1 and any("delta" in job.claim.axes for job in self.jobs)
+
+        def idle() -> None:
+            meanwhile()
+            if steered_here:  # This takes a second, which is best spent while the workers search.
+                importlib.import_module("statsmodels.stats.proportion")
+
+        suspects = []
+        for job, lane, result, seconds in workers.each(self.jobs, check, idle):
+            if isinstance(lane.failure, CrashError) and not workers.isolated:
+                suspects.append(job)
+            else:
+                self._record(job, lane, result, seconds)
+                on_result(result, seconds)
+        # A neighbour may have brought the worker down, so each of these gets a turn alone.
+        for job in suspects:
+            ((_, lane, result, seconds),) = workers.each([job], check, meanwhile)
+            self._record(job, lane, result, seconds)
+            on_result(result, seconds)
+
+    def _record(self, job: Job, lane: Lane, result: Result, seconds: float) -> None:
+        origin = self._origins.get(job.claim.id)
+        result = result if origin else replace(result, paper=self.selection.paper)
+        inputs = self._fingerprints.inputs(origin, self._fingerprints.names(lane.opened))
+        entry = Entry(result, origin, seconds, self._fingerprints.of(job, inputs), inputs)
+        self.publisher.add(entry, job.claim.certificate)
+        self.publisher.save()

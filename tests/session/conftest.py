@@ -50,3 +50,23 @@ def saved(tmp_path):
     return lambda folder: json.loads(
         (tmp_path / folder / "results.json").read_text(encoding="utf-8")
     )
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a claims file. Each keyword is a claim that x ≤ its value, for x from 0 to 3."""
+
+    def write_file(name, text="", **limits):
+        for claim, limit in limits.items():
+            text += f"\n@ec.always(x=ec.integers(0, 3))\ndef {claim}(x):\n"
+            text += f"    return ec.at_most(x, {limit})\n"
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(f"import emcheck as ec\n{text}", encoding="utf-8")
+        return tmp_path / name
+
+    return write_file
+
+
+@pytest.fixture
+def verdicts(saved):
+    return lambda folder="reports": {r["id"]: r["verdict"] for r in saved(folder)["results"]}

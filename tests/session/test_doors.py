@@ -17,7 +17,7 @@ def test_workers_and_pytest_change_nothing(run, claims, saved, tmp_path):
     serial = saved("serial")
     assert [result["verdict"] for result in serial["results"]] == ["refuted", "supported", "error"]
     assert serial["results"] == saved("pool")["results"] == saved("pytest")["results"]
-    assert (serial["format"], serial["complete"], saved("pytest")["complete"]) == (1, True, True)
+    assert (serial["format"], serial["complete"], saved("pytest")["complete"]) == (2, True, True)
     assert run("emcheck", "replay", "pytest", "fails").returncode == 0
     assert not (tmp_path / ".hypothesis").exists()
 

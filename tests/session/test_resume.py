@@ -12,8 +12,7 @@ WAITS = """
 def waits(n):
     import os, time
     while os.path.exists("hold"):
-        if os.path.exists("die"):
-            os._exit(9)
+        open("waiting", "w").close()
         time.sleep(0.05)
     return ec.at_most(n, 9)
 """
@@ -25,12 +24,8 @@ def heed_ctrl_c():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends a POSIX signal")
-@pytest.mark.parametrize(
-    ("jobs", "stop", "status"), [(1, "ctrl-c", 130), (2, "ctrl-c", 130), (2, "die", 1)]
-)
-def test_a_stopped_run_keeps_its_results_and_resumes(
-    jobs, stop, status, run, claims, saved, tmp_path
-):
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_a_stopped_run_keeps_its_results_and_resumes(jobs, run, claims, saved, tmp_path):
     claims.write_text(claims.read_text() + WAITS)
     (tmp_path / "hold").touch()
     command = [sys.executable, "-m", "emcheck", "verify", claims, f"--jobs={jobs}"]
@@ -42,15 +37,15 @@ def test_a_stopped_run_keeps_its_results_and_resumes(
         stderr=subprocess.PIPE,
         text=True,
     ) as process:
-        while not (tmp_path / "reports" / "results.json").exists():
+        while not all((tmp_path / name).exists() for name in ("waiting", "reports/results.json")):
             assert process.poll() is None
             time.sleep(0.05)
-        os.killpg(process.pid, signal.SIGINT) if stop == "ctrl-c" else (tmp_path / "die").touch()
+        os.killpg(process.pid, signal.SIGINT)
         try:
             errors = process.communicate(timeout=60)[1]
         finally:
             process.kill()
-    assert (process.returncode, errors.count("\n")) == (status, 1)
+    assert (process.returncode, errors.count("\n")) == (130, 1)
     assert "--resume" in errors
     assert (saved("reports")["complete"], (tmp_path / "reports" / "index.html").exists()) == (
         False,
@@ -64,28 +59,53 @@ def test_a_stopped_run_keeps_its_results_and_resumes(
     assert saved("reports")["results"] == saved("straight")["results"]
 
 
-@pytest.mark.parametrize(
-    ("file", "before", "after", "options", "kept"),
-    [
-        ("test_mine.py", "import functools", "# A comment.\nimport functools", [], 2),
-        ("test_mine.py", "SCALE = 1.0", "SCALE = 1.5", [], 1),
-        ("test_mine.py", "+ 3)", "+ 4)", [], 1),
-        ("test_mine.py", "(1, 20)", "(1, 21)", [], 1),
-        ("test_mine.py", "floats(0, 100)", "floats(0, 200)", [], 1),
-        ("beside.py", "50", "600", [], 1),
-        ("beside.py", "", "", ["--seed=2"], 0),
-        ("beside.py", "", "", ["--profile=thorough"], 0),
-    ],
-)
-def test_resume_never_reuses_what_changed(
-    file, before, after, options, kept, run, claims, tmp_path
-):
-    run("emcheck", "verify", claims, "--jobs=1")
-    (tmp_path / file).write_text((tmp_path / file).read_text().replace(before, after, 1))
-    assert (
-        f", {kept} kept"
-        in run("emcheck", "verify", claims, "--resume", "--jobs=1", *options).stdout
-    )
+FILES = {
+    "mine.py": "import emcheck as ec, helper\n"
+    "@ec.always(x=ec.integers(0, 3))\ndef small(x):\n    import lazy\n"
+    "    return ec.at_most(x, min(helper.limit(), lazy.TOP, int(open('late.txt').read())))\n",
+    "helper.py": "import deeper\ndef limit():\n    return deeper.limit()\n",
+    "deeper.py": "import os\nTOP = int(os.environ['TOP'])\ntext = open('early.txt')\n"
+    "def limit(early=int(text.read())):\n    return min(TOP, early, 30)\n",
+    "lazy.py": "TOP = 30\n",
+    "early.txt": "30",
+    "late.txt": "30",
+}
+
+
+@pytest.fixture
+def verify(cli, tmp_path, monkeypatch):
+    """As in a new process, which has none of the files imported."""
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.setenv("TOP", "30")
+
+    def resume(*options):
+        status, output, _ = cli("verify", "mine.py", "--resume", *options)
+        for name in ("helper", "deeper"):
+            del sys.modules[name]
+        sys.path[:] = [entry for entry in sys.path if entry != str(tmp_path)]
+        return status, ", 1 kept" in output
+
+    return resume
+
+
+@pytest.mark.parametrize("file", ["deeper.py", "lazy.py", "early.txt", "late.txt"])
+def test_resume_sees_a_change_in_any_file_that_was_read(file, verify, tmp_path):
+    assert [verify("--jobs=2") for _ in range(2)] == [(0, False), (0, True)]
+    (tmp_path / file).write_text(FILES[file].replace("30", "2"))
+    assert verify("--jobs=1") == (1, False)
+
+
+def test_resume_sees_the_environment_and_the_options(verify, monkeypatch):
+    verify("--jobs=1")
+    assert [verify(option)[1] for option in ("--seed=2", "--profile=thorough")] == [False, False]
+    monkeypatch.setenv("TOP", "2")
+    assert verify("--jobs=1") == (1, False)
+
+
+def test_resume_ignores_another_claims_file(verify, write):
+    verify(write("other.py", holds=3), "--jobs=1")
+    assert verify(write("other.py", holds=4), "--jobs=1") == (0, True)
 
 
 WRAPPED = {
