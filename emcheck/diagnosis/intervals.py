@@ -64,7 +64,7 @@ def _profile_ends(limit: Limit, errors: Array, wald_allowed: bool) -> Array | No
         already = len(known)
         for side, a in enumerate((-direction, direction)):
             if (key := (a.round(9) + 0.0).tobytes()) not in known:
-                known[key] = profile.end(a)
+                known[key] = profile.end(place, a)
             if (theta := known[key]) is None or profile.steps > budget:
                 return None
             ends[side, place] = problem.quantities(theta)[place]

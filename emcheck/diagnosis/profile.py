@@ -6,10 +6,12 @@ maximises over the rest if each step is taken back to that plane along the param
 complete-data regression on the others, which is what a constrained M-step does to first order.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from ..families.constraints import SIMPLEX
 from ..numerics.arrays import Array
 from .limit import Limit
 
@@ -47,28 +49,48 @@ class ProfileLikelihood:
         basis, triangle = np.linalg.qr(self.deviations.T)
         self.to_z = np.linalg.solve(triangle, basis.T).T
         self.peak = float(self.problem.sweep(self.centre[None])[1][0])
+        self.quantities = len(self.problem.quantities(self.centre))
         #: EM steps spent so far.
         self.steps = 0
 
-    def end(self, a: Array) -> Array | None:
-        """θ at the end of the interval towards ``a``, or at the edge of the parameter space."""
-        z = self._follow_ridge(a)
+    def end(self, place: int, a: Array) -> Array | None:
+        """θ at one end of a quantity's interval, or at the edge of the parameter space."""
+        z = self._follow_ridge(a, self._mover(place, a))
         return None if z is None else self.centre + z @ self.deviations
 
-    def _follow_ridge(self, a: Array) -> Array | None:
-        alone = a * self.observed / (a**2 @ self.observed)
+    def _mover(self, place: int, a: Array) -> Callable[[Array], Array]:
+        """At any z, the change by which an M-step would meet a rise of 1 in a·z."""
+        model, regression = self.problem.model, a * self.observed / (a**2 @ self.observed)
+        marked = self.problem.by_name(1.0 * (np.arange(self.quantities) == place))
+        name = next(name for name, mark in marked.items() if mark.any())
+        parameter, mark = model.parameters.get(name), marked[name]
+        if parameter is None or parameter.constraint is not SIMPLEX or mark.shape[-1] < 3:
+            return lambda z: regression
+
+        def in_proportion(z: Array) -> Array:
+            """The other probabilities give way in their present proportions, which drift."""
+            theta = self.centre + z @ self.deviations
+            named = model.unpack(theta)
+            named[name] = np.where(mark.any(axis=-1, keepdims=True), mark, named[name])
+            change = (model.pack(named) - theta) @ self.to_z
+            return np.asarray(change / (a @ change))
+
+        return in_proportion
+
+    def _follow_ridge(self, a: Array, mover: Callable[[Array], Array]) -> Array | None:
         inside, outside = _RidgePoint(0.0, 0.0, 0 * a), None
         offset, tangent = Z_95, a
         for _ in range(_MOST_PLANES):
             step = offset - inside.offset
             # Along the tangent, some other parameter may be the one that leaves the space.
-            start = self._visit(inside.z + step * tangent) or self._visit(inside.z + step * alone)
+            start = self._visit(inside.z + step * tangent)
+            start = start or self._visit(inside.z + step * mover(inside.z))
             if start is None:
                 if step < _AT_EDGE:
                     return inside.z
                 offset -= step / 2
                 continue
-            best = self._maximise(start, a, alone)
+            best = self._maximise(start, a, mover)
             point = _RidgePoint(offset, float(np.sqrt(2 * max(best.drop, 0.0))), best.z)
             rise = point.root - inside.root
             if abs(point.root - Z_95) < _ON_TARGET and rise > _ON_TARGET:
@@ -86,11 +108,11 @@ class ProfileLikelihood:
             offset = inside.offset + gap * min(max(share, 0.2), 0.9)
         return None
 
-    def _maximise(self, point: _Visit, a: Array, alone: Array) -> _Visit:
+    def _maximise(self, point: _Visit, a: Array, mover: Callable[[Array], Array]) -> _Visit:
         """Constrained EM on the plane through ``point``, sped up by Anderson mixing."""
         history: list[_Visit] = []
         for _ in range(_MOST_STEPS):
-            point = point._replace(move=point.move - alone * (a @ point.move))
+            point = point._replace(move=point.move - mover(point.z + point.move) * (a @ point.move))
             gradient = point.move / self.observed
             gradient -= a * (a @ gradient)
             if (squared := float(gradient @ gradient)) < _ON_RIDGE**2:

@@ -69,7 +69,7 @@ def test_intervals_are_shown_and_cover_where_em_is_slow(count):
 
 def test_large_data_cost_a_few_steps_and_get_intervals_near_walds(monkeypatch):
     profiles, end = set(), ProfileLikelihood.end
-    monkeypatch.setattr(ProfileLikelihood, "end", lambda p, a: profiles.add(p) or end(p, a))
+    monkeypatch.setattr(ProfileLikelihood, "end", lambda p, *a: profiles.add(p) or end(p, *a))
     rng = np.random.default_rng(0)
     rows = rng.standard_normal((20_000, 6)) + 2 * (rng.random((20_000, 1)) < 0.4)
     found = ec.diagnose_data(rows, "gaussian-mixture", starts=1)
@@ -82,3 +82,49 @@ def test_too_few_rows_get_no_intervals_and_a_reason():
     found = two_normals(6, 40, 0)[1]
     assert found.intervals is None
     assert "under 20 rows" in found.notes[0]
+
+
+class KnownComponents:
+    """A user's own model. Each row holds its density under each component."""
+
+    def __init__(self):
+        self.constraints = {"weights": "simplex"}
+
+    def log_likelihood(self, data, parameters):
+        return np.log(data @ parameters["weights"]).sum()
+
+    def step(self, data, start):
+        joint = data * start["weights"]
+        return {"weights": (joint / joint.sum(axis=1, keepdims=True)).mean(axis=0)}
+
+
+def known_components(centres):
+    rng = np.random.default_rng(2)
+    densities = stats.norm.pdf(rng.normal(rng.choice([0, 1, 2], 400))[:, None], centres)
+    start = {"weights": np.full(len(centres), 1 / len(centres))}
+    found = ec.diagnose(start, densities, model=KnownComponents())
+
+    def ratio_statistic(held, value):
+        """With one weight held, the other two share what is left."""
+
+        def deviance(share):
+            weights = np.insert((1 - value) * np.array([share, 1 - share]), held, value)
+            return 2 * (found.loglik - np.log(densities @ weights).sum())
+
+        return optimize.minimize_scalar(deviance, bounds=(0, 1)).fun
+
+    return found, ratio_statistic
+
+
+def test_a_users_own_model_gets_the_profile_too():
+    found, ratio_statistic = known_components([0, 1, 2])
+    for ends in found.intervals["weights"]:
+        np.testing.assert_allclose([*map(ratio_statistic, range(3), ends)], 3.84, atol=0.1)
+
+
+def test_a_weight_of_zero_gets_an_interval_that_holds_the_exact_one():
+    found, ratio_statistic = known_components([0.3, 1.7, 8])
+    low, high = found.intervals["weights"][:, 2]
+    assert found.parameters["weights"][2] == low == 0
+    assert 3.83 < ratio_statistic(2, high) < 4.5
+    assert found.estimates[2].interval == (low, high)

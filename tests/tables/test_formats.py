@@ -3,8 +3,11 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import os
+import subprocess
+import sys
 import zipfile
 
 import numpy as np
@@ -144,3 +147,11 @@ def test_a_table_of_words_alone(tmp_path, top):
     table = read_table(tmp_path / "t.csv", categorical=True)
     assert table.has_header == bool(top)
     assert table.values.tolist() == [[1, 0], [0, 0], [1, 1]]
+
+
+def test_the_command_reads_standard_input():
+    command = [sys.executable, "-m", "emcheck", "diagnose", "-", "--model", "incomplete-normal"]
+    done = subprocess.run([*command, "--json"], input=CSV.encode("utf-16"), capture_output=True)
+    found = json.loads(done.stdout)
+    assert (found["columns"], found["rows"]) == (["größe", "€"], 30)
+    assert found["parameters"]["mean"][0] == pytest.approx(VALUES[:, 0].mean())
