@@ -11,7 +11,8 @@ def advice(status: Status, limit: Limit, family: ModelFamily, scene: Scene) -> s
         return limit.remedy
     model = limit.problem.model
     could_have_fewer = getattr(model, "components", 1) > 1
-    fewer = f"fewer {getattr(model, 'plural', 'components')}"
+    noun = getattr(model, "noun", "component")
+    fewer = f"fewer {noun}es" if noun.endswith("s") else f"fewer {noun}s"
     if status is Status.STOPPED_EARLY:
         return "Use the parameters at the fixed point, which polished() and --json give."
     if status is Status.SADDLE:

@@ -1,14 +1,16 @@
 """95% intervals for the parameters: from the profile likelihood, and from the bootstrap."""
 
 from collections.abc import Sequence
+from math import prod
 
 import numpy as np
 
 from ..families.constraints import POSITIVE, SIMPLEX, UNIT
 from ..families.free import Parameters
-from ..numerics.arrays import Array, Mask, blocks
+from ..numerics.arrays import Array, blocks
 from .limit import Limit, examine, spread
-from .profile import Z_95, ProfileLikelihood
+from .problem import Problem
+from .profile import AT_EDGE, Z_95, ProfileLikelihood
 from .result import Bootstrap
 from .search import Progress
 
@@ -31,7 +33,7 @@ def likelihood_intervals(limit: Limit) -> tuple[Parameters | None, str | None]:
     fewest = max(_FEWEST_ROWS, 4 * problem.model.least_support(), 8 * slopes)
     if (rows := limit.support.min()) < fewest:
         return None, f"with under {fewest} rows behind a parameter, intervals can mislead"
-    if problem.model.ridge_share(limit.theta) > RIDGE_SHARE:
+    if limit.ridge_share > RIDGE_SHARE:
         return None, "reg_covar biases the variances"
     ends = _profile_ends(limit, limit.errors, wald_allowed=rows >= _FEWEST_ROWS_FOR_WALD)
     if ends is None or not np.isfinite(ends := _with_edges(limit, ends)).all():
@@ -42,14 +44,16 @@ def likelihood_intervals(limit: Limit) -> tuple[Parameters | None, str | None]:
 def _profile_ends(limit: Limit, errors: Array, wald_allowed: bool) -> Array | None:
     """Every quantity's low and high end. On large data, only the most doubtful are profiled."""
     problem, profile = limit.problem, ProfileLikelihood(limit)
-    wald = problem.quantities(limit.theta) + Z_95 * np.outer([-1, 1], errors)
+    values, ranges = problem.quantities(limit.theta), _ranges(problem)
+    wald = values + Z_95 * np.outer([-1, 1], errors)
     is_small = 8 * len(errors) <= problem.affordable_steps(3e7, 0, 1_000)
     # Beside its pass over the rows, a step here multiplies by square matrices as wide as θ.
-    budget = problem.affordable_steps(1e9 * problem.n / (problem.n + len(limit.theta)), 200, 20_000)
+    budget = problem.affordable_steps(1e9 * problem.n / (problem.n + len(limit.theta)), 600, 20_000)
 
     # The more of a quantity's information is missing, the less its likelihood is a parabola.
     complete = spread(limit, profile.deviations * np.sqrt(profile.observed)[:, None])
-    free, near_edge = np.flatnonzero(errors > 0), _near_edge(limit, errors)
+    free = np.flatnonzero(errors > 0)
+    near_edge = np.abs(ranges - values).min(axis=0) < _NEAR_EDGE * errors
     if not len(free):
         return wald
     places = free[np.lexsort([complete[free] / errors[free], ~near_edge[free]])][:budget]
@@ -72,19 +76,21 @@ def _profile_ends(limit: Limit, errors: Array, wald_allowed: bool) -> Array | No
         agreements = agreements + (len(known) > already) if agrees and not near_edge[place] else 0
         if agreements >= _AGREEMENTS and wald_allowed and not is_small:
             break
-    return ends
+    # The search stops just short of an edge that the interval reaches.
+    return np.where(np.abs(ends - ranges) < AT_EDGE * errors, ranges, ends)
 
 
-def _near_edge(limit: Limit, errors: Array) -> Mask:
-    problem = limit.problem
-    values = problem.by_name(problem.quantities(limit.theta))
-    room = {name: np.full_like(each, np.inf) for name, each in values.items()}
-    for name, parameter in problem.model.parameters.items():
-        if parameter.constraint in (SIMPLEX, UNIT):
-            room[name] = np.minimum(values[name], 1 - values[name])
-        elif parameter.constraint is POSITIVE:
-            room[name] = values[name]
-    return np.concatenate(list(room.values()), axis=None) < _NEAR_EDGE * errors
+def _ranges(problem: Problem) -> Array:
+    """The least and the greatest value that each quantity can take, as two rows."""
+    ranges = []
+    for name, shape in problem.shapes.items():
+        constraint = (
+            problem.model.parameters[name].constraint if name in problem.model.shapes else None
+        )
+        is_share = constraint in (SIMPLEX, UNIT)
+        ends = 0.0 if is_share or constraint is POSITIVE else -np.inf, 1.0 if is_share else np.inf
+        ranges += [ends] * prod(shape)
+    return np.array(ranges).T
 
 
 def _with_edges(limit: Limit, ends: Array) -> Array:

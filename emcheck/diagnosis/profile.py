@@ -19,7 +19,7 @@ from .limit import Limit
 Z_95 = 1.959963984540054
 _MOST_PLANES, _MOST_STEPS, _MIXING_MEMORY = 30, 80, 6
 # In standard errors: how near to the ridge, how near to Z_95, and how near to an edge is enough.
-_ON_RIDGE, _ON_TARGET, _AT_EDGE = 0.1, 0.05, 0.01
+_ON_RIDGE, _ON_TARGET, AT_EDGE = 0.1, 0.05, 0.01
 
 
 class _Visit(NamedTuple):
@@ -86,7 +86,7 @@ class ProfileLikelihood:
             start = self._visit(inside.z + step * tangent)
             start = start or self._visit(inside.z + step * mover(inside.z))
             if start is None:
-                if step < _AT_EDGE:
+                if step < AT_EDGE:
                     return inside.z
                 offset -= step / 2
                 continue
@@ -99,9 +99,9 @@ class ProfileLikelihood:
             inside, outside = (inside, point) if point.root > Z_95 else (point, outside)
             if outside is None:
                 secant = (Z_95 - inside.root) * step / max(rise, 1e-9)
-                offset += min(max(secant, _AT_EDGE), 2 * step, offset)
+                offset += min(max(secant, AT_EDGE), 2 * step, offset)
                 continue
-            if (gap := outside.offset - inside.offset) < 2 * _AT_EDGE:
+            if (gap := outside.offset - inside.offset) < 2 * AT_EDGE:
                 return outside.z
             tangent = (outside.z - inside.z) / gap
             share = (Z_95 - inside.root) / (outside.root - inside.root)

@@ -9,9 +9,11 @@ import numpy as np
 
 from ..errors import InputError
 from ..numerics.arrays import Array
+from .chain_picture import chain_picture
 from .free import Dataset, Parameters
 from .inputs import as_floats
 from .observations import Observations
+from .pictures import Picture, Scene
 from .protocol import Fit, ModelFamily
 
 #: Each parameter's name, its attribute in hmmlearn, and its letter in ``params`` there.
@@ -33,6 +35,9 @@ class ChainFamily(ModelFamily):
         if "initial" in parameters:
             given.setdefault("components", as_floats(parameters["initial"], "initial").size)
         return super().options_of(parameters, rows, **given)
+
+    def picture(self, model: Any, scene: Scene) -> Picture:
+        return chain_picture(model, scene)
 
     def emission_options(self, estimator: Any, parameters: Parameters) -> dict[str, Any]:
         """The model's options for an estimator. It may put ``parameters`` into our shapes."""

@@ -16,7 +16,7 @@ from .covariances import dependent_columns
 from .free import Units
 from .inputs import listed
 from .sources import as_table, group_sequences, whole_numbers
-from .suspect_columns import is_named_as_identifier, numbers_the_rows, rounding_note
+from .suspect_columns import is_named_as_identifier, keeps_time, numbers_the_rows, rounding_note
 
 Response = str | int | ArrayLike | None
 
@@ -146,7 +146,12 @@ class Observations:
         if self.counts is not None:  # a table of frequencies lists each value once
             return self
         width, found = len(self.columns), self
-        suspects = [i for i in range(width) if numbers_the_rows(self.values[:, i], self.columns[i])]
+        suspects = [
+            i
+            for i, column in enumerate(self.values.T)
+            if numbers_the_rows(column, self.columns[i])
+            or (self.response is None and keeps_time(column, self.lengths))
+        ]
         # A covariate that counts the rows may well be time.
         unwanted = [
             i

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..numerics.arrays import Array
 from ..tables.names import quoted
@@ -30,6 +31,14 @@ def numbers_the_rows(column: Array, name: str) -> bool:
     expected_ties = len(gaps) ** 2 / (2 * gaps.sum())
     evenly_spaced = len(gaps) >= 9 and (gaps == gaps[0]).all()
     return bool(is_named_as_identifier(name) or evenly_spaced or expected_ties > 12)
+
+
+def keeps_time(column: Array, lengths: NDArray[np.intp] | None) -> bool:
+    """Whether a column rises in even steps through each sequence, or through all the rows."""
+    steps = np.diff(column)
+    if lengths is not None:
+        steps = np.delete(steps, lengths.cumsum()[:-1] - 1)
+    return len(steps) >= 9 and bool(steps[0] > 0 and np.ptp(steps) < 1e-6 * steps[0])
 
 
 def rounding_note(column: Array, name: str, seen: Array | None) -> str | None:

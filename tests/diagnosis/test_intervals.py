@@ -122,6 +122,13 @@ def test_a_users_own_model_gets_the_profile_too():
         np.testing.assert_allclose([*map(ratio_statistic, range(3), ends)], 3.84, atol=0.1)
 
 
+def test_an_interval_that_reaches_an_edge_ends_exactly_there():
+    found, ratio_statistic = known_components([0, 1.8, 1])
+    assert found.parameters["weights"][2] > 0.01
+    assert ratio_statistic(2, 0.0) < 3.84
+    assert found.intervals["weights"][0, 2] == 0
+
+
 def test_a_weight_of_zero_gets_an_interval_that_holds_the_exact_one():
     found, ratio_statistic = known_components([0.3, 1.7, 8])
     low, high = found.intervals["weights"][:, 2]

@@ -41,6 +41,11 @@ def test_whole_measurements_and_columns_asked_for_by_name_stay(tmp_path):
     assert fit(ec.read_table(tmp_path / "t.csv", ["mass", "income"])).columns == ("mass", "income")
 
 
+def test_the_time_within_each_sequence_is_left_out():
+    frame = pd.DataFrame({"bird": np.repeat([7, 3, 5], 50), "t": np.tile(np.arange(50) / 10, 3)})
+    assert fit(frame.assign(mass=MASS), "gaussian-hmm", lengths="bird").columns == ("mass",)
+
+
 def test_a_regression_keeps_time_and_drops_an_identifier():
     frame = pd.DataFrame({"mass": MASS, "week": range(150), "subject": RNG.permutation(150)})
     found = fit(frame, "regression-mixture", response="mass")

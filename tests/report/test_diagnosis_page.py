@@ -90,6 +90,24 @@ def test_a_poisson_mixture_is_drawn_over_the_frequencies_of_its_telling_column()
     assert (np.abs(drawn["expected"] - drawn["data"][::2]) < 4 * drawn["expected"] ** 0.5 + 2).all()
 
 
+def test_a_chain_is_drawn_in_order_and_its_collapse_is_marked():
+    chain = {"initial": [0.4, 0.3, 0.3], "transitions": 0.85 * np.eye(3) + 0.05}
+    found = ec.diagnose(chain | dict(list(spike_at([[0], [4], [2.5]]).items())[1:]), TIED)
+    assert "State 3 has shrunk onto the 40 rows" in found.advice
+    assert red(found)[0].x == tuple(range(301, 341))
+
+
+def test_latent_classes_are_drawn_by_their_answers():
+    rng = np.random.default_rng(0)
+    agrees = rng.random((600, 4)) < rng.choice([0.1, 0.8], (600, 1))
+    frame = pd.DataFrame(np.where(agrees, "yes", "no"), columns=list("abcd"))
+    found = ec.diagnose_data(frame, "latent-class", starts=3)
+    overall, _, first, *_ = found.picture.plot.series
+    assert list(found.picture.plot.y.ticks) == [f"{item} = yes" for item in "abcd"]
+    assert overall.x == pytest.approx(agrees.mean(axis=0))
+    assert first.x == pytest.approx(found.parameters["probabilities"][0, :, 1])
+
+
 def test_a_fit_that_converges_in_one_step_crosses_the_line(read):
     found = ec.diagnose({"mean": [1, 1, 1], "covariance": np.eye(3)}, NOISE)
     assert found.steps_remaining == 1

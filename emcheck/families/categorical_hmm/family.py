@@ -7,8 +7,10 @@ import numpy as np
 from ...numerics.arrays import Array
 from ..categories import CategoricalFamily, coded
 from ..chain_family import ChainFamily, refuse_unfit_sequences
+from ..chain_picture import chain_picture
 from ..free import Parameters, Units
 from ..observations import Observations
+from ..pictures import Picture, Scene
 from .model import CategoricalHMM
 
 
@@ -29,6 +31,9 @@ class CategoricalChains(CategoricalFamily, ChainFamily):
     ) -> tuple[Observations, Array, Units]:
         refuse_unfit_sequences(model, observations, partial=True)
         return super().prepare(model, coded(model, observations), fitted)
+
+    def picture(self, model: CategoricalHMM, scene: Scene) -> Picture:
+        return chain_picture(model, scene, categories=model.labels)
 
 
 FAMILY = CategoricalChains()

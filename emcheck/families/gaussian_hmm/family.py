@@ -8,10 +8,13 @@ import numpy as np
 from ...errors import InputError
 from ...numerics.arrays import Array
 from ..chain_family import ChainFamily, refuse_unfit_sequences
+from ..chain_picture import chain_picture
 from ..free import Parameters, Units
 from ..gaussian_emissions import GaussianEmissions
 from ..normal_family import NormalFamily
+from ..normal_pictures import Normals, NormalsView
 from ..observations import Observations
+from ..pictures import Picture, Scene
 from .model import GaussianHMM, NormalPrior
 
 _SWAMPED = 0.1
@@ -62,6 +65,20 @@ class GaussianChains(NormalFamily, ChainFamily):
                 )
         z = (observations.values - units.shift) / units.scale
         return replace(observations, notes=seen.notes), z, units
+
+    def picture(self, model: GaussianHMM, scene: Scene) -> Picture:
+        found = _view(model, scene).collapse
+        return chain_picture(model, scene, collapse=found and (found.component, found.columns[0]))
+
+    def collapse_advice(self, model: GaussianHMM, scene: Scene) -> str | None:
+        return _view(model, scene).collapse_advice("fit fewer states")
+
+
+def _view(model: GaussianHMM, scene: Scene) -> NormalsView:
+    def normals(theta: Array) -> Normals:
+        return Normals(model.support(scene.theta, scene.data) / scene.data.n, *model.normals(theta))
+
+    return NormalsView(scene, normals, model.noun)
 
 
 FAMILY = GaussianChains()

@@ -6,8 +6,10 @@ from ...numerics.arrays import Array
 from ..categories import CategoricalFamily, coded
 from ..free import Units
 from ..observations import Observations
+from ..pictures import Picture, Scene
 from ..repeats import with_repeats_counted
 from .model import LatentClass
+from .picture import profiles_picture
 
 
 class LatentClasses(CategoricalFamily):
@@ -22,6 +24,9 @@ class LatentClasses(CategoricalFamily):
         blank = np.asarray(np.isnan(observations.values).all(axis=1))
         observations = observations.without_rows(blank, "with every cell missing")
         return super().prepare(model, with_repeats_counted(observations), fitted)
+
+    def picture(self, model: LatentClass, scene: Scene) -> Picture:
+        return profiles_picture(model, scene)
 
 
 FAMILY = LatentClasses()
