@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from numbers import Integral, Real
 from typing import Any
 
 from ..errors import InputError
@@ -15,7 +16,7 @@ from ..families.protocol import Fit, ModelFamily
 from ..tables import Table, find_column
 
 #: What a document may say about its model, beside the parameters.
-OPTIONS = ("components", "covariance_type", "reg_covar")
+OPTIONS: dict[str, type] = {"components": Integral, "covariance_type": str, "reg_covar": Real}
 _NUMBERED_COLUMN = re.compile(r"x\d+|column \d+|y")
 
 
@@ -48,6 +49,9 @@ class Document:
             columns = [columns]
         if not isinstance(columns, list | tuple):
             raise InputError(f"the fit's columns must be a list of names, not {columns!r}")
+        for name, kind in (OPTIONS | {"response": str, "rows": Integral}).items():
+            if stored.get(name) is not None and not isinstance(stored[name], kind):
+                raise InputError(f"the fit's {name} cannot be {stored[name]!r}")
         options = {name: stored[name] for name in OPTIONS if stored.get(name)}
         about = tuple(map(str, columns)), stored.get("response"), stored.get("rows")
         return cls(family, parameters, options, *about)

@@ -66,6 +66,9 @@ def test_round_numbers_are_a_start_and_constraints_that_emcheck_lacks_are_refuse
         ec.diagnose(same_shape, X)
     with pytest.raises(ec.InputError, match="not of type tied"):
         ec.diagnose(same_shape, X, covariance_type="tied")
+    for mu, sigma in ([0, 0, 4], [1, 2, 3]), ([0, 2, 4], [1, 1, 3]):
+        with pytest.raises(ec.InputError, match="share a mean or a deviation"):
+            ec.diagnose({"lambda": [0.3, 0.3, 0.4], "mu": mu, "sigma": sigma}, X[:, 0])
     with pytest.raises(ec.InputError, match="mclust's VEV"):
         ec.diagnose({"pro": [1], "mean": [0, 0], "variance": {"modelName": ["VEV"]}}, X)
 
@@ -124,6 +127,8 @@ def test_a_saved_diagnosis_brings_its_columns_and_options():
     assert (found.status, found.columns, found.reg_covar) == ("converged", ("a", "b"), 0.5)
     assert ec.diagnose(saved, FRAME, reg_covar=0).status == "stopped-early"
     assert "made on 300 rows" in str(ec.diagnose(saved, FRAME[:200]))
+    with pytest.raises(ec.InputError, match="reg_covar cannot be 'some'"):
+        ec.diagnose({**saved, "reg_covar": "some"}, FRAME)
     with pytest.raises(ec.InputError, match="no column is named 'b'"):
         ec.diagnose(saved, FRAME.rename(columns={"b": "c"}))
 

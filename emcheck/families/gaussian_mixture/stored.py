@@ -45,10 +45,10 @@ def from_mclust(stored: Mapping[str, Any]) -> dict[str, Any]:
 def from_mixtools(stored: Mapping[str, Any]) -> dict[str, Any]:
     """``normalmixEM``, whose sigma is a deviation, or ``mvnormalmixEM``, where it is a matrix."""
     weights, means, sigma = (as_floats(stored[name], name) for name in ("lambda", "mu", "sigma"))
-    if weights.size > 1 and (
-        means.size < weights.size or not np.ptp(np.atleast_1d(means), 0).any()
-    ):
-        raise InputError(f"these components share one mean; {OWN_MODEL}")
+    # Estimates are never exactly equal unless mean.constr, sd.constr or arbmean made them so.
+    centres, spreads = (len(np.unique(np.atleast_1d(part), axis=0)) for part in (means, sigma))
+    if centres < weights.size or (sigma.ndim != 2 and 1 < spreads < weights.size):
+        raise InputError(f"some components share a mean or a deviation; {_OWN_MODEL}")
     found = {
         "weights": weights,
         "means": means,
