@@ -12,7 +12,7 @@ import click
 
 from ..errors import InputError
 from ..families import family_names
-from ..files import ensure_writable, write_atomically
+from ..files import prepare_output, write_atomically
 
 _PATH = click.Path(dir_okay=False, path_type=Path)
 
@@ -70,37 +70,37 @@ def diagnose(
     if html:
         if html.resolve() in (file.resolve(), fit and fit.resolve()):
             raise InputError(f"--html would overwrite {html}")
-        ensure_writable(html.parent)
+        prepare_output(html)
     parameters = _read_fit(fit) if fit else None
     if sequence and lengths:
         raise InputError("give --sequence or --lengths, not both")
-    options["components"] = components and _numbers(components, "--components", ranges=True)
-    if components and len(options["components"]) == 1:
-        [options["components"]] = options["components"]
+    if components is not None:
+        several = _numbers(components, "--components", ranges=True)
+        options["components"] = several if len(several) > 1 else several[0]
     options["lengths"] = _numbers(lengths, "--lengths", ranges=False) if lengths else sequence
-    categorical: bool | list[str] = [sequence] if sequence else False
+    has_categories = False
     if model and ":" in model:
         from ..audit.targets import Target
 
         options["model"] = Target.named(model).load()
     elif model or parameters:
-        options["model"] = model
-        categorical = (
-            "categories" in Document.of(parameters or {}, model).family.accepts or categorical
-        )
+        document = Document.of(parameters or {}, model)
+        options |= {name: role for name, role in document.roles.items() if options[name] is None}
+        options["model"], has_categories = model, "categories" in document.family.accepts
     else:
         raise InputError(f"give --model: {', '.join(family_names())}, or MODULE:OBJECT")
+    sequence = options["lengths"] if isinstance(options["lengths"], str) else None
     with _progress_bar() as progress:
         progress("Reading", 0, 1)
         wanted = _wanted(columns, options["response"], options["counts"], sequence)
+        categorical = has_categories or ([sequence] if sequence else False)
         table = read_table(file, wanted, categorical=categorical)
         found = api.diagnose(parameters, table, progress=progress, **options)
     if html:
         from ..report.diagnosis_html import diagnosis_html
 
-        write_atomically(
-            html, diagnosis_html(found, "standard input" if str(file) == "-" else file.name)
-        )
+        source = "standard input" if str(file) == "-" else file.name
+        write_atomically(html, diagnosis_html(found, source))
         click.echo(f"Wrote {html}", err=True)
     click.echo(json.dumps(found.to_json(), indent=2) if as_json else diagnosis_text(found))
     return 0 if found.status == "converged" else 1

@@ -67,6 +67,7 @@ class Findings:
         modes, spurious = self._modes()
         starts = {Status.CONVERGED: sum(m.starts for m in modes + spurious), **self.survey.failures}
         scene = self._scene()
+        lengths = None if problem.lengths is None else problem.lengths.tolist()
         return Diagnosis(
             status=status,
             verdict=self._verdict(status, steps),
@@ -78,6 +79,8 @@ class Findings:
             rows=problem.n,
             columns=problem.columns,
             response=None if problem.response is None else problem.columns[problem.response],
+            counts=problem.counts_column,
+            lengths=problem.sequence_column or lengths,
             seed=self.seed,
             loglik=limit.loglik,
             given_loglik=given_loglik,

@@ -17,6 +17,7 @@ from ..tables import Table, find_column
 
 #: What a document may say about its model, beside the parameters.
 OPTIONS: dict[str, type] = {"components": Integral, "covariance_type": str, "reg_covar": Real}
+_ROLES: dict[str, Any] = {"response": str, "counts": str, "lengths": str | list}
 _NUMBERED_COLUMN = re.compile(r"x\d+|column \d+|y")
 
 
@@ -28,7 +29,8 @@ class Document:
     parameters: Mapping[str, Any]
     options: Mapping[str, Any] = field(default_factory=dict)
     columns: tuple[str, ...] = ()
-    response: str | None = None
+    #: What it says of the data, under `diagnose`'s keywords.
+    roles: Mapping[str, Any] = field(default_factory=dict)
     rows: int | None = None
 
     @classmethod
@@ -49,12 +51,13 @@ class Document:
             columns = [columns]
         if not isinstance(columns, list | tuple):
             raise InputError(f"the fit's columns must be a list of names, not {columns!r}")
-        for name, kind in (OPTIONS | {"response": str, "rows": Integral}).items():
+        for name, kind in (OPTIONS | _ROLES | {"rows": Integral}).items():
             if stored.get(name) is not None and not isinstance(stored[name], kind):
                 raise InputError(f"the fit's {name} cannot be {stored[name]!r}")
         options = {name: stored[name] for name in OPTIONS if stored.get(name)}
-        about = tuple(map(str, columns)), stored.get("response"), stored.get("rows")
-        return cls(family, parameters, options, *about)
+        roles = {name: stored[name] for name in _ROLES if stored.get(name)}
+        names = tuple(map(str, columns))
+        return cls(family, parameters, options, names, roles, stored.get("rows"))
 
     def matched(self, observations: Observations) -> Observations:
         """The columns that the fit was made on, in its order."""

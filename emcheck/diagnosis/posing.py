@@ -60,7 +60,10 @@ def pose(fit: Any, model: Any, options: dict[str, Any], inputs: Inputs) -> tuple
     if fit is None and model is None:
         raise InputError("give a fit, or a model to fit")
     if isinstance(fit, Mapping | None):
-        given, observations = _read_document(Document.of(fit or {}, model), options, inputs)
+        document = Document.of(fit or {}, model)
+        unsaid = {k: role for k, role in document.roles.items() if getattr(inputs, k) is None}
+        inputs = replace(inputs, **unsaid)
+        given, observations = _read_document(document, options, inputs)
     elif model or options:
         raise InputError("model, components, covariance_type and reg_covar are for a dict only")
     else:
@@ -70,15 +73,15 @@ def pose(fit: Any, model: Any, options: dict[str, Any], inputs: Inputs) -> tuple
         if inputs.columns is not None:
             observations = replace(inputs, X=data).observations(given.family)
         observations = observations.without_row_numbers(fitted=True)
-    return given, _standardised(given, observations, inputs.drop_incomplete)
+    problem = _standardised(given, observations, inputs.drop_incomplete)
+    counts, lengths = (r if isinstance(r, str) else None for r in (inputs.counts, inputs.lengths))
+    return given, replace(problem, counts_column=counts, sequence_column=lengths)
 
 
 def _read_document(
     document: Document, options: dict[str, Any], inputs: Inputs
 ) -> tuple[Fit, Observations]:
     family, fitted = document.family, bool(document.parameters)
-    if inputs.response is None:
-        inputs = replace(inputs, response=document.response)
     observations = document.matched(inputs.observations(family))
     if not fitted:
         observations = observations.without_empty_columns()
@@ -147,6 +150,11 @@ def _pose_own(
     elif isinstance(data, Table):
         data = data.values
     start = named_parameters(fit) if isinstance(fit, Mapping) else fit
+    given = getattr(inputs.X, "columns", ()) if inputs.columns is None else inputs.columns
+    columns = tuple(map(str, given))
+    saved = fit.get("columns") if start is not fit else None
+    if columns and isinstance(saved, list) and saved not in ([], list(columns)):
+        raise InputError(f"the fit was made on the columns {saved}, and X has {list(columns)}")
     if start is None:
         raise InputError("a model of your own needs a fit, or a rough start, to begin from")
     if isinstance(adapter, Model):
@@ -157,7 +165,6 @@ def _pose_own(
         raise InputError(f"your parameters must be a dict of arrays, not {type(fit).__name__}")
     with np.errstate(all="ignore"):
         model = OwnModel(adapter, data, start)
-    columns = tuple(map(str, inputs.columns or getattr(inputs.X, "columns", ())))
     problem = Problem(model, model.whole.rows, Units(np.zeros(1), np.ones(1)), columns, None, notes)
     return Fit(ModelFamily(), {}, model.start, finish=finish), problem
 

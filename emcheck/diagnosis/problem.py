@@ -34,6 +34,9 @@ class Problem:
     _: KW_ONLY
     counts: Array | None = None
     lengths: NDArray[np.intp] | None = None
+    #: The columns that those came from, if they did.
+    counts_column: str | None = None
+    sequence_column: str | None = None
     #: The entries that the user's fit has exactly on an edge, and whether that is by design.
     zeros: Mask | None = None
     structural_zeros: bool = False

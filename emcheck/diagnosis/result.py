@@ -100,6 +100,9 @@ class Diagnosis:
     rows: int
     columns: tuple[str, ...]
     response: str | None
+    #: The column of counts; and the column that labels the sequences, or else their lengths.
+    counts: str | None
+    lengths: str | list[int] | None
     seed: int
     #: Totals over the rows, with all constants: at the fixed point, and at the given fit.
     loglik: float | None

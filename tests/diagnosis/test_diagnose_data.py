@@ -173,7 +173,26 @@ def test_the_command_compares_components_and_takes_counts(command, tmp_path):
     assert code == 0
     assert "319 rows of x" in out
     assert "2 (this fit)" in out
+    (tmp_path / "fit.json").write_text(command(f"counted.csv {options} --json")[1])
+    assert command("counted.csv --fit fit.json")[0] == 0
     assert "such as 3, or 1-6" in command("data.csv --model gaussian-mixture --components 3-1")[2]
+
+
+def test_a_saved_chain_remembers_its_sequences(command, tmp_path):
+    values = np.random.default_rng(0).poisson(np.tile(np.repeat([2, 9], 10), 3))
+    rows = "\n".join(f"{'uvw'[i // 20]},{value}" for i, value in enumerate(values))
+    (tmp_path / "chain.csv").write_text(f"site,events\n{rows}\n")
+    for said in ("--sequence site", "--lengths 20,20,20"):
+        saved = command(f"chain.csv --model poisson-hmm {said} --starts 2 --json")[1]
+        (tmp_path / "fit.json").write_text(saved)
+        again = json.loads(command("chain.csv --fit fit.json --json")[1])
+        assert again["given_loglik"] == pytest.approx(json.loads(saved)["loglik"])
+
+
+def test_the_page_never_replaces_a_file_that_emcheck_did_not_write(command, tmp_path):
+    (tmp_path / "mine.csv").write_text("a\n1\n")
+    assert command("data.csv --model gaussian-mixture --html mine.csv")[0] == 2
+    assert (tmp_path / "mine.csv").read_text() == "a\n1\n"
 
 
 def test_the_command_takes_a_model_of_ones_own(command, tmp_path, monkeypatch):
@@ -187,6 +206,9 @@ def test_the_command_takes_a_model_of_ones_own(command, tmp_path, monkeypatch):
     line = "data.csv --columns a,b --model own_centre:Centre --fit start.json"
     code, out, _ = command(f"{line} --json --html own.html")
     assert (code, json.loads(out)["rate"]) == (1, pytest.approx(0.5))
+    (tmp_path / "start.json").write_text(out)
+    assert command(line)[0] == 0
+    assert "made on the columns ['a', 'b']" in command(line.replace("a,b", "b,a"))[2]
 
 
 @pytest.mark.parametrize(

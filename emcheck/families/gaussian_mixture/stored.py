@@ -48,7 +48,7 @@ def from_mixtools(stored: Mapping[str, Any]) -> dict[str, Any]:
     # Estimates are never exactly equal unless mean.constr, sd.constr or arbmean made them so.
     centres, spreads = (len(np.unique(np.atleast_1d(part), axis=0)) for part in (means, sigma))
     if centres < weights.size or (sigma.ndim != 2 and 1 < spreads < weights.size):
-        raise InputError(f"some components share a mean or a deviation; {_OWN_MODEL}")
+        raise InputError(f"some components share a mean or a deviation; {OWN_MODEL}")
     found = {
         "weights": weights,
         "means": means,
