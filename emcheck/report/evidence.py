@@ -1,14 +1,15 @@
 """The evidence for one result: its parameters, its scripts, and a command."""
 
 import re
-import shlex
+from dataclasses import replace
 from typing import NamedTuple
-from urllib.parse import quote
 
 from markupsafe import Markup
 
 from ..results import Result, Run
-from ..results.text import case_of, format_value, replay_command
+from ..results.commands import replay_command, shell_command
+from ..results.merging import short_source
+from ..results.text import case_of, format_value
 from .scales import number
 from .summary import listed
 from .typesetting import copied, plain
@@ -30,12 +31,13 @@ def scaling(result: Result) -> str:
     """How the left side alone varied along the upward rays."""
     powers = [
         f"{ray.axis}^{round(ray.statistic_slope, 2) + 0.0:g}"
+        + (f" (in {ray.part})" if ray.part else "")
         for ray in result.rays
         if ray.direction == "up" and ray.statistic_slope is not None
         # Anything steeper is an exponential, for which a power would mislead.
         if abs(ray.statistic_slope) < 6
     ]
-    return f"the left side varies like {listed(powers)} at the upper end" * bool(powers)
+    return f"the left side varies like {listed(powers)} at the upper end" if powers else ""
 
 
 def with_powers(text: str) -> Markup:
@@ -55,13 +57,8 @@ class Script(NamedTuple):
     purpose: str
 
     @property
-    def address(self) -> str:
-        # Always relative, whatever a results file holds.
-        return f"./{quote(self.path, errors='replace')}"
-
-    @property
     def command(self) -> str:
-        return shlex.join(["python", self.path])
+        return shell_command(["python", self.path])
 
 
 def scripts_of(result: Result) -> list[Script]:
@@ -79,12 +76,22 @@ def audited(origin: str) -> str:
 
 def command_for(result: Result, run: Run) -> tuple[str, str]:
     """A heading, and the command that reproduces the result from the report's own folder."""
+    origin, id = run.origins.get(result.id), run.renamed.get(result.id, result.id)
+    options = ["--seed", str(run.seed)]
     if result.witness:
-        return "Replay the witness", replay_command(result, ".")
-    origin = run.origins.get(result.id)
+        source = short_source(origin or result.paper)
+        options += [f"--from={source}"] if source else []
+        # Where the folder may hold the id more than once, say which is meant.
+        narrowing = options if run.others or id != result.id else []
+        return "Replay the witness", replay_command(replace(result, id=id), ".", narrowing)
+    options += ["--profile", run.profile] if run.profile != "default" else []
+    options += ["--out", "rerun"]
     if run.scope == "audit":
-        words = ["audit", audited(origin or ""), "--law", result.id]
+        command, targets, options = "audit", [audited(origin or "")], ["--law", id, *options]
+    elif origin or not result.paper:
+        command, targets = "verify", [*filter(None, [origin]), id]
     else:
-        words = ["verify", *filter(None, [origin]), result.id]
-    words += ["--seed", str(run.seed), *["--profile", run.profile] * (run.profile != "default")]
-    return "Run the check again", shlex.join(["emcheck", *words, "--out", "rerun"])
+        command, targets, options = "verify", [id], ["--paper", result.paper, *options]
+    dashed = any(target.startswith("-") for target in targets)
+    words = [*options, "--", *targets] if dashed else [*targets, *options]
+    return "Run the check again", shell_command(["emcheck", command, *words])

@@ -130,6 +130,21 @@ def findings(contents: Contents) -> list[str]:
     return [sentence for sentence in sentences if sentence] or ["This run has no results."]
 
 
+def audit_findings(run: Run, contents: Contents) -> list[str]:
+    """Each law counts for itself, as it does on the command line."""
+    laws = [
+        Entry(part[0].id, part[0].id, tuple(part)) for e in contents.entries for part in e.parts
+    ]
+    sentences = [_verdicts(laws, "law", " checked") if laws else "This run has no results."]
+    if left := len(run.unchecked):
+        sentences[0] += f" {left} more {'was' if left == 1 else 'were'} not checked."
+    if any(result.reproducer for result in run.results):
+        sentences.append(
+            "Each reproducer is a script that fails for as long as its fault is there."
+        )
+    return sentences
+
+
 def dependants(entry: Entry, contents: Contents) -> str:
     """What rests on a statement, in a sentence."""
     direct, further = contents.used_by(entry), contents.used_indirectly_by(entry)
@@ -163,11 +178,11 @@ def partial_notice(run: Run, contents: Contents) -> str:
             f"It stopped after {len(run.results):,}{planned} checks. Nothing here says anything "
             "about the rest."
         )
+    if run.unchecked:
+        notices.append(f"It leaves out {counted(len(run.unchecked), 'law')}, listed below.")
     if run.scope == "selection":
         checked = sum(bool(entry.results) for entry in contents.entries)
         known = len(contents.outline.parts)
-        share = (
-            f"{checked} of the catalogue’s {known} statements" if known else "part of the catalogue"
-        )
+        share = f"{checked} of the paper’s {known} statements" if known else "part of the catalogue"
         notices.append(f"It covers {share}, and is no verdict on the others.")
     return " ".join(notices)

@@ -1,8 +1,8 @@
 """The verification report: one run as one HTML file."""
 
 from pathlib import Path
+from urllib.parse import quote
 
-from ..files import write_atomically
 from ..results import Run, text
 from ..results.outline import front_matter
 from . import evidence, summary
@@ -12,7 +12,6 @@ from .evidence_plots import plots_of
 from .graph import NODE_HEIGHT, graph_of, in_one_column
 from .page import render_page
 
-REPORT_FILE = "index.html"
 #: Up to this many results, all the evidence is open from the start.
 _FEW = 6
 
@@ -27,9 +26,11 @@ def render_report(run: Run) -> str:
         title=paper.outline.title or _own_title(run),
         outline=paper.outline,
         figures=sorted(paper.figures, key=lambda figure: not figure.opening),
-        findings=summary.findings(contents),
+        findings=summary.audit_findings(run, contents)
+        if run.scope == "audit"
+        else summary.findings(contents),
         partial=summary.partial_notice(run, contents),
-        errata=errata_of(contents),
+        errata=[] if run.scope == "audit" else errata_of(contents),
         contents=contents,
         graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
         overview=summary.overview(contents, everything=not paper.outline.title),
@@ -41,15 +42,15 @@ def render_report(run: Run) -> str:
         text=text,
         in_one_column=in_one_column,
         anchor=anchor,
+        beside=_beside,
         signs=SIGNS,
         node_height=NODE_HEIGHT,
     )
 
 
-def write_report(run: Run, folder: Path) -> Path:
-    """Draw ``folder/index.html``, and give its path."""
-    write_atomically(folder / REPORT_FILE, render_report(run))
-    return folder / REPORT_FILE
+def _beside(path: str) -> str:
+    """The address of a file in the report's folder. It stays there, whatever the path holds."""
+    return f"./{quote(path, errors='replace')}"
 
 
 def _own_title(run: Run) -> str:

@@ -4,11 +4,13 @@ import shlex
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from emcheck.report.verification import render_report
 from emcheck.results import Premise, Witness, load_run, save_run
+from emcheck.results.run import OtherRun, Provenance, Unchecked
 
 HOSTILE = r'''
 import emcheck as ec
@@ -24,10 +26,12 @@ def false(x):
     ec.require(True, "<script>premise</script>")
     return ec.all_of(**{"<script>part</script>": ec.at_most(float("inf"), 0)})
 
+@ec.about(id="-raises")
 @ec.always(x=ec.among(1))
 def raises(x):
     raise ValueError("<script>exception</script>")
 
+@ec.about(id="-x/y")
 @ec.always(x=ec.reals(0, 1))
 def true(x):
     return ec.at_most(x * x, x)
@@ -94,7 +98,7 @@ def test_every_command_in_the_report_runs_in_its_folder(folder, read):
     assert [emcheck(*shlex.split(command)[1:], cwd=folder).returncode for command in commands] == [
         0
     ] * 3
-    assert load_run(folder / "rerun").results == load_run(folder).results[-1:]
+    assert load_run(folder / "rerun").results == load_run(folder).results[1:2]
 
 
 def test_report_redraws_the_same_page_from_the_results_alone(folder, tmp_path):
@@ -107,7 +111,7 @@ def test_report_redraws_the_same_page_from_the_results_alone(folder, tmp_path):
     ("damage", "cause"),
     [
         (lambda text: text[: len(text) // 2], "truncated"),
-        (lambda text: json.dumps(json.loads(text) | {"format": 2}), "newer"),
+        (lambda text: json.dumps(json.loads(text) | {"format": 99}), "newer"),
         (lambda text: json.dumps(json.loads(text) | {"exhibits": {"figures": [{}]}}), "damaged"),
     ],
 )
@@ -192,3 +196,40 @@ def test_an_audit_names_its_subject_and_the_command_for_one_law(result, run_of, 
     text = read(render_report(run)).text
     assert "Audit of mine:Mixture" in text
     assert "emcheck audit ../mine:Mixture --law ascent --seed 7 --out rerun" in text
+    assert "Partial" not in text
+
+
+def test_a_partial_audit_says_which_laws_it_left_out_and_why(result, run_of, read):
+    left_out = (Unchecked("e-step", "The posterior", "it needs responsibilities"),)
+    run = run_of(result("converged"), result("converged/rule"), scope="audit", unchecked=left_out)
+    text = read(render_report(run)).text
+    assert "Both laws checked are supported. 1 more was not checked." in text
+    assert "Partial run. It leaves out 1 law" in text
+    assert "The posteriorIt needs responsibilities." in text
+
+
+def test_a_folder_of_many_runs_links_them_and_says_which_witness_is_meant(result, run_of, read):
+    run = run_of(
+        result("a (x.py)", "refuted", witness=Witness({})),
+        result("b", paper="literature"),
+        origins={"a (x.py)": "../x.py"},
+        renamed={"a (x.py)": "a"},
+        others=(OtherRun("claims, seed 2", "index.claims.seed-2.html"),),
+        versions={"numpy": "2.1", "scipy": "1.14"},
+        carried={"b": Provenance("2026-05-01T09:00:00", {"numpy": "2.0", "scipy": "1.14"})},
+    )
+    page = read(render_report(run))
+    assert "./index.claims.seed-2.html" in page.values("href")
+    assert "emcheck replay . a --seed 7 --from=x.py" in page.text
+    assert "emcheck verify b --paper literature --seed 7" in page.text
+    assert "by an earlier command, at 2026-05-01 09:00:00, with numpy 2.0 Run" in page.text
+
+
+def test_results_of_format_1_are_drawn_with_their_rays(read, tmp_path):
+    stored = Path(__file__).parents[1] / "reference" / "results-format-1.json"
+    (tmp_path / "results.json").write_bytes(stored.read_bytes())
+    run = load_run(tmp_path)
+    page = read(render_report(run))
+    assert {result.id for result in run.results} <= set(page.values("id"))
+    assert "passed the old rule" in page.text
+    assert "flat" not in page.text
