@@ -111,7 +111,8 @@ def _with_edges(limit: Limit, ends: Array) -> Array:
             continue
         reach = np.divide(Z_95**2 / 2, limit.edge_slopes[place])
         reach = min(reach, 1.0) if entry in probabilities else reach
-        end = values + reach * change / abs(change[place])
+        # Rounded, so that a probability which gives up all it has ends at exactly 0.
+        end = values + reach * (change / abs(change[place])).round(8)
         ends = np.array([np.minimum(ends[0], end), np.maximum(ends[1], end)])
     return ends
 
