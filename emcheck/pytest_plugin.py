@@ -40,24 +40,24 @@ def _may_have_claims() -> bool:
     return "emcheck.claims.claim" in sys.modules
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: object) -> Any:
-    if not _may_have_claims():
-        return None
-    from .session.pytest_items import items_named
-
-    return items_named(collector, name, obj) or None
-
-
-@pytest.hookimpl(wrapper=True, specname="pytest_pycollect_makeitem")
-def pytest_pycollect_claims_of_a_class(collector: pytest.Collector, obj: Any) -> Any:
+@pytest.hookimpl(wrapper=True)
+def pytest_pycollect_makeitem(collector: pytest.Collector, name: str, obj: Any) -> Any:
     made = yield
-    if not (_may_have_claims() and issubclass(type(obj), type)):
+    if not _may_have_claims():
         return made
-    from .session.pytest_items import items_inside
+    from .session.pytest_items import items_inside, items_named
 
     nodes = made if isinstance(made, list) else [made] if made else []
-    return [*nodes, *items_inside(collector, obj, nodes)] or made
+    claims = items_named(collector, name, obj)
+    if issubclass(type(obj), type):
+        claims += items_inside(collector, obj, nodes)
+    return [*nodes, *claims] if claims else made
+
+
+@pytest.hookimpl(tryfirst=True, specname="pytest_pycollect_makeitem")
+def pytest_pycollect_marked_claim(obj: object) -> list[pytest.Item] | None:
+    """pytest would warn that a marked claim with a test's name is not a function."""
+    return [] if _may_have_claims() and type(obj) is pytest.MarkDecorator else None
 
 
 def _catalogue_name(path: Path, config: pytest.Config) -> str | None:

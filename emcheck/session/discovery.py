@@ -97,16 +97,16 @@ def _attributes(owner: type) -> dict[str, Any]:
 
 
 def _hidden(variables: Mapping[str, Any], found: list[Found]) -> Iterator[Found]:
-    """Claims whose name went to something else: a later function, or a decorator's wrapper."""
+    """Claims whose name went to something else: a later definition, or a decorator's wrapper."""
     seen = {each.claim.function for each in found}
     for function, claim in variables.get(DEFINED, {}).items():
-        *outer, name = function.__qualname__.split(".")
-        owner, names = None, variables
-        for step in outer:
-            owner = names.get(step)
-            names = vars(owner) if _is(owner, type) else {}
+        first, *inner = function.__qualname__.split(".")
         # A name that was deleted, or that still holds the plain function, hides nothing.
-        if function not in seen and names.get(name, function) is not function:
+        holder, owner, name = variables.get(first, function), None, first
+        for step in inner:
+            if _is(holder, type) and step in vars(holder):
+                holder, owner, name = vars(holder)[step], holder, step
+        if function not in seen and holder is not function:
             yield Found(claim, name, owner)
 
 

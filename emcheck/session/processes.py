@@ -94,6 +94,7 @@ def _keep(session: Connection, pulse: ctypes.c_long, method: str) -> None:
     finally:
         for child in multiprocessing.active_children():
             child.kill()
+            child.join()
 
 
 def _reply_to(task: bytes, pipe: Connection, worker: Any, interruptions: list[Any]) -> bytes:

@@ -43,11 +43,20 @@ class TestWithUnittest(unittest.TestCase):
         return ec.at_most(x, 2)
 
 @false
-def replaced(x):
+def test_replaced(x):
     return ec.at_most(x, 2)
 
-def replaced():
+def test_replaced():
     pass
+
+class TestTwice:
+    @false
+    def in_the_first(x):
+        return ec.at_most(x, 2)
+
+class TestTwice:
+    def test_plain(self):
+        pass
 
 for limit in (0, 1):
     @ec.about(id=f"loop-{limit}")
@@ -55,8 +64,8 @@ for limit in (0, 1):
     def looped(x, limit=limit):
         return ec.at_most(x, limit)
 """
-IDS = ["TestOne.method", "TestTwo.method", "in_a_case", "loop-0", "loop-1"]
-IDS += ["marked", "nested", "replaced", "static"]
+IDS = ["TestOne.method", "TestTwo.method", "in_a_case", "in_the_first", "loop-0", "loop-1"]
+IDS += ["marked", "nested", "static", "test_replaced"]
 MARKS = """
 import pytest
 
@@ -98,7 +107,7 @@ def test_both_doors_find_every_claim(cli, run, write, saved, verdicts):
     write("test_mine.py", PLACES)
     assert cli("verify", "test_mine.py", "--jobs=2")[0] == 1
     assert verdicts() == dict.fromkeys(IDS, "refuted")
-    assert "9 failed" in run("pytest", "--emcheck-report=pytest").stdout
+    assert "10 failed, 2 passed" in run("pytest", "--emcheck-report=pytest").stdout
     assert saved("pytest")["results"] == saved("reports")["results"]
     assert cli("replay", "pytest", "TestTwo.method")[0] == 0
 
