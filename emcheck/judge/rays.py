@@ -7,96 +7,25 @@ may lie on a ridge.
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ..claims.intervals import Interval
-from ..claims.space import Case, Space
-from ..errors import ClaimError
+from ..claims.space import Case
 from ..results import Ray, RayPoint
 from .check import Check
 from .climbing import beyond, neighbours
 from .evidence import Evidence
+from .lines import Line, line_through
 from .observation import Observation
 from .trend import BLOCKED, GROWS, LEVEL, UNDECIDED, Window, interval
 from .worst_case import WorstCase
 
-_LEAST_SPAN, _LEAST_WINDOW = 64, 16
-_MOST_POINTS = 10
 _BASES_TRIED = 12
 _FIRST_LOOK = 4
-
-
-@dataclass(frozen=True)
-class Line:
-    """An axis that has rays. Positions on it are its values, or log(1/δ) for δ."""
-
-    name: str
-    axis: Interval
-
-    @property
-    def is_delta(self) -> bool:
-        return self.name == "delta"
-
-    @property
-    def directions(self) -> tuple[str, ...]:
-        return ("down",) if self.is_delta else self.axis.ray_directions()
-
-    @property
-    def ends(self) -> tuple[float, float]:
-        return self.axis.low if self.axis.log else max(self.axis.low, 1), self.axis.high
-
-    def position(self, value: float) -> float:
-        return -math.log(value) if self.is_delta else value
-
-    def _value(self, position: float) -> Any:
-        value = math.exp(-position) if self.is_delta else position
-        return self.axis.nearest(float(f"{value:.4g}"))
-
-    def window(self, direction: str, low: float, high: float) -> list[Any]:
-        """The values at which the trend is judged, the end last. Empty if the range is too short.
-
-        That is the last third of the range in the logarithm, and at least a factor of 16.
-        """
-        start, end = (low, high) if direction == "up" else (high, low)
-        span = math.exp(abs(math.log(self.position(end) / self.position(start))))
-        if span < (2 if self.is_delta else 0.99 * _LEAST_WINDOW):
-            return []
-        factor = min(span, 4) if self.is_delta else max(_LEAST_WINDOW, span ** (1 / 3))
-        backward = -1 if direction == "up" or self.is_delta else 1
-        return [
-            *(self._value(self.position(end) * factor ** (backward * k)) for k in (1, 0.5)),
-            end,
-        ]
-
-    def grid(self, low: float, high: float) -> list[Any]:
-        """The windows, and points about a factor of four apart in the rest of the range."""
-        found = {value for way in self.directions for value in self.window(way, low, high)}
-        count = 2 if self.is_delta else min(round(math.log(high / low, 4)) + 1, _MOST_POINTS)
-        for value in map(self._value, np.geomspace(self.position(low), self.position(high), count)):
-            if all(abs(math.log(value / other)) > 0.5 for other in found):
-                found.add(value)
-        return sorted(found)
-
-
-def lines_of(space: Space, case: Case) -> list[Line]:
-    """The axes with rays. Raises `ClaimError` for one that is too short to show growth."""
-    lines = []
-    for name, axis in space.axes_at(case).items():
-        if not isinstance(axis, Interval) or not axis.ray_directions():
-            continue
-        low, high = (line := Line(name, axis)).ends
-        if not line.is_delta and high / low < _LEAST_SPAN * (1 - 1e-9):
-            raise ClaimError(
-                f"the axis {name} spans less than a factor of {_LEAST_SPAN}, too little to tell a "
-                "constant from slow growth; widen it, or pass ray=False if its end is a natural "
-                "limit"
-            )
-        if line.window(line.directions[0], low, high):
-            lines.append(line)
-    return lines
+#: With fewer cases than this, rays keep to small samples, and search again only where they must.
+_AMPLE = 50
 
 
 @dataclass(frozen=True)
@@ -115,9 +44,16 @@ def walk_rays(
     ranked = sorted(ranked, key=search.constant, reverse=True)
     base, names = (search.poll([ranked[0].case]) or ranked)[0], list(ranked[0].case)
     base = search.climb(base, names, check.effort.cases, [seen.case for seen in ranked[1:4]])
-    base = search.cheapen(base, [name for name in names if name != "delta"], at_any_loss=False)
-    lines = lines_of(check.evaluator.space, base.case)
-    return base.case, [walk for line in lines for walk in _Walker(search, line, ranked).walks(base)]
+    names = [name for name in names if name != "delta"]
+    base, walks = search.cheapen(base, names), list[Walk]()
+    for name in check.evaluator.space.axes:
+        # Splitting a large sample is slow, and tails are heaviest in small ones.
+        own = replace(search, thrifty=name == "delta" or check.effort.cases < _AMPLE)
+        if line_through(check.evaluator.space, name, [seen.case for seen in [base, *ranked]]):
+            starts = [own.cheapen(base, names), *ranked]
+            if found := line_through(check.evaluator.space, name, [seen.case for seen in starts]):
+                walks += _Walker(own, found[0], ranked).walks(starts[found[1]])
+    return base.case, walks
 
 
 class _Walker:
@@ -134,8 +70,6 @@ class _Walker:
         return self.space.moved(case, {self.line.name: value})
 
     def walks(self, base: Observation) -> list[Walk]:
-        if self.line.is_delta:
-            base = self.search.cheapen(base, self.others, at_any_loss=True)
         grid = self.line.grid(*self.line.ends)
         worst = self._trace(base, grid)
         if 1 < len(worst) < len(grid):
@@ -152,7 +86,7 @@ class _Walker:
             for value in (window[2:] if self.line.is_delta else window[::2])
         }
         origin, worst = base.case[self.line.name], dict[Any, Observation]()
-        ample = self.check.effort.cases >= 50
+        ample = self.check.effort.cases >= _AMPLE
         for side in ([v for v in grid if v >= origin], [v for v in grid[::-1] if v < origin]):
             earlier = last = base
             for value in side:

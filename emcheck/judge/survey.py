@@ -25,12 +25,17 @@ _REMOTE = -30.0
 def survey(
     evaluator: Evaluator, request: Request, effort: int = 1, part: str | None = None
 ) -> Observation:
-    """Measure a case. ``effort`` multiplies the work, and ``part`` may be the only one needed."""
+    """Measure a case. ``effort`` multiplies the work, and ``part`` may be the only one needed.
+
+    With no effort at all, it only shows what a replicate costs.
+    """
     case, cap, spent = request.case, evaluator.rules.cap, 0
     try:
         delta = evaluator.delta(case)
     except Exception as error:
         return Observation(case, Tally(raised=capture(error)))
+    if not effort:
+        return Observation(case, evaluator.measure(replace(request, replicates=2)), spent=2)
     if delta is not None and delta < SPLIT_BELOW:
         split = explore_tail(evaluator, request, effort * _PARTICLES, delta, part)
         if split.pilots is not None or split.tally.raised or split.tally.cut_short:

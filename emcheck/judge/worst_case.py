@@ -16,8 +16,8 @@ from .observation import Observation
 from .tails import SPLIT_BELOW
 
 _DUELS = 4
-#: Random words for each replicate, up to which splitting is cheap enough to search with.
-_CHEAP = 1024
+#: Random words for each replicate: those of a small sample, and the most that thrift moves to.
+_SMALL, _AFFORDABLE = 32, 256
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class WorstCase:
 
     check: Check[Evidence]
     part: str
+    #: Whether to keep to small samples.
+    thrifty: bool = False
 
     def surveys(self, requests: Sequence[Request]) -> list[Observation]:
         # Splitting measures one part at a time. Plain draws serve all parts, and are reused.
@@ -92,19 +94,20 @@ class WorstCase:
         return best
 
     def _affordable(self, best: Observation, cases: list[Case]) -> list[Case]:
-        """Without those where splitting would cost far more than it does at ``best``."""
-        if not self._splits(best.case):
-            return cases
-        most = max(best.tally.words, _CHEAP)
-        return [c for c in cases if self.check.measure(Request(c, "cost", 2)).words <= 1.5 * most]
+        most = max(1.5 * best.tally.words, _AFFORDABLE)
+        return self._costing_at_most(cases, most) if self.thrifty else cases
 
-    def cheapen(self, best: Observation, names: Sequence[str], *, at_any_loss: bool) -> Observation:
-        """A case with smaller samples whose constant is much the same, or else is the largest."""
-        while best.tally.words > (_CHEAP / 4 if at_any_loss else 16):
-            around = self.poll(neighbours(self.check, best.case, names, 1.0))
-            cheaper = [seen for seen in around if 2 * seen.tally.words <= best.tally.words]
+    def _costing_at_most(self, cases: list[Case], most: float) -> list[Case]:
+        costs = self.check.survey([Request(case, "cost") for case in cases], effort=0)
+        return [seen.case for seen in costs if seen.tally.words <= most]
+
+    def cheapen(self, best: Observation, names: Sequence[str]) -> Observation:
+        """A case with smaller samples: one with much the same constant, or if thrifty, the worst."""
+        while best.tally.words > _SMALL:
+            around = neighbours(self.check, best.case, names, 1.0)
+            cheaper = self.poll(self._costing_at_most(around, best.tally.words / 2))
             for challenger in sorted(cheaper, key=self.constant, reverse=True)[:2]:
-                gain, error = (0.0, 0.0) if at_any_loss else self._gain(challenger, best)
+                gain, error = (0.0, 0.0) if self.thrifty else self._gain(challenger, best)
                 if gain > -0.02 - min(error, 0.05):
                     best = challenger
                     break

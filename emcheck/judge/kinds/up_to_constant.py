@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...claims.claim import Decorator, of_kind
-from ...claims.intervals import Reals
+from ...claims.intervals import Interval, Reals
 from ...claims.space import Case, Space
 from ...results import Constant, Ray, Slack, Verdict
 from ...results.wording import describe_growth, name_of_ray
@@ -17,9 +17,10 @@ from ..check import Check, OutOfBudgetError
 from ..coverage import binomial_coverage, confirm, settle
 from ..evaluator import Request
 from ..kind import Kind
+from ..lines import Line, line_through
 from ..means import MeanEvidence, confirm_mean
 from ..observation import Observation
-from ..rays import Walk, lines_of, walk_rays
+from ..rays import Walk, walk_rays
 from ..shrink import shrunk_witness
 from ..slack import parts_of
 from ..tails import SPLIT_BELOW
@@ -64,16 +65,15 @@ class UpToConstant(Kind[ConstantEvidence]):
     def searched(self, space: Space) -> Space:
         """A δ that has its own ray is held where draws are cheap."""
         delta = space.axes.get("delta")
-        if isinstance(delta, Reals) and lines_of(
-            only := Space({"delta": delta}), only.first_corner()
-        ):
+        if isinstance(delta, Reals) and delta.ray_directions() and Line("delta", delta).long_enough:
             cheap = delta.nearest(_CHEAP_DELTA)
             return Space(space.axes | {"delta": Reals(cheap, cheap, log=False)})
         return space
 
     def validate(self, check: Check[ConstantEvidence]) -> None:
-        if not (space := check.evaluator.space).has_strategies:
-            lines_of(space, space.first_corner())
+        for name, axis in check.evaluator.space.axes.items():
+            if isinstance(axis, Interval):
+                line_through(Space({name: axis}), name, [{name: axis.low}])
 
     def decide(
         self, check: Check[ConstantEvidence], ranked: list[Observation]
