@@ -34,7 +34,11 @@ class Strategy(Axis):
         return []
 
     def realise(self, value: Any) -> Any:
-        return copy.deepcopy(value)
+        # A claim may change its value in place. A handle, such as a lock, cannot be copied.
+        try:
+            return copy.deepcopy(value)
+        except (TypeError, ValueError):
+            return value
 
     def to_json(self, value: Any) -> Any:
         return encode(value)
@@ -100,6 +104,18 @@ class Space:
     def moved(self, case: Case, changes: Case) -> Case:
         """``case`` with some values changed, and those that depend on them brought into range."""
         return self._walk(lambda name, axis: axis.refit(changes.get(name, case[name])))[0]
+
+    def carried(self, case: Case, changes: Case) -> Case:
+        """Like `moved`, but a value at an end of a range that moves stays at that end."""
+        before = self.axes_at(case)
+
+        def choose(name: str, axis: Axis) -> Any:
+            old, new = before[name].corners(), axis.corners()
+            if name not in changes and old and case[name] in (old[0], old[-1]):
+                return new[0] if case[name] == old[0] else new[-1]
+            return axis.refit(changes.get(name, case[name]))
+
+        return self._walk(choose)[0]
 
     def to_json(self, case: Case) -> dict[str, Any]:
         return {name: axis.to_json(case[name]) for name, axis in self.axes_at(case).items()}

@@ -21,7 +21,7 @@ def neighbours(check: Check[Evidence], case: Case, names: Iterable[str], step: f
     space = check.evaluator.space
     axes = check.evaluator.searched_space.axes_at(case)
     moves = ({name: value} for name in names for value in axes[name].neighbours(case[name], step))
-    found = {space.label(moved): moved for moved in (space.moved(case, move) for move in moves)}
+    found = {space.label(moved): moved for moved in (space.carried(case, move) for move in moves)}
     found.pop(space.label(case), None)
     return list(found.values())
 
@@ -96,7 +96,8 @@ def race(check: Check[Evidence], ranked: Sequence[Observation], safe: float) -> 
     It ends early once every badness is below ``safe``, where it matters little which is worst.
     """
     ranked, field, repeats = list(ranked), check.effort.finalists, 1
-    history = {id(seen.case): [seen.badness] for seen in ranked}
+    label = check.evaluator.space.label
+    history = {label(seen.case): [seen.badness] for seen in ranked[:field]}
     while field >= 2 and len(ranked) >= 2 and not check.search_cut_short:
         requests = [
             Request(seen.case, f"race-{field}-{repeat}")
@@ -109,8 +110,8 @@ def race(check: Check[Evidence], ranked: Sequence[Observation], safe: float) -> 
             break
         for request, seen in zip(requests, found, strict=True):
             # A survey that the premises excluded says nothing about the others.
-            history[id(request.case)] += [seen.badness] if seen.badness > -math.inf else []
-        raced = [replace(seen, badness=fmean(history[id(seen.case)])) for seen in ranked[:field]]
+            history[label(request.case)] += [seen.badness] if seen.badness > -math.inf else []
+        raced = [replace(seen, badness=fmean(history[label(seen.case)])) for seen in ranked[:field]]
         ranked[:field] = worst_first(check, raced)
         if ranked[0].badness < safe:
             break

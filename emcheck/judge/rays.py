@@ -35,6 +35,10 @@ class Walk:
     ray: Ray
     cases: list[Case]
 
+    def passes(self, cap: float | None) -> bool:
+        """Whether it grows far past the cap, so that further rays would change no verdict."""
+        return self.ray.trend == GROWS and self.ray.points[-1].low > 2 * (cap or math.inf)
+
 
 def walk_rays(
     check: Check[Evidence], ranked: Sequence[Observation], part: str
@@ -46,7 +50,10 @@ def walk_rays(
     base = search.climb(base, names, check.effort.cases, [seen.case for seen in ranked[1:4]])
     names = [name for name in names if name != "delta"]
     base, walks = search.cheapen(base, names), list[Walk]()
-    for name in check.evaluator.space.axes:
+    # Reals come first, since they seldom change the cost, and δ last.
+    for name in sorted(base.case, key=lambda name: (name == "delta", type(base.case[name]) is int)):
+        if any(walk.passes(check.evaluator.rules.cap) for walk in walks):
+            break
         # Splitting a large sample is slow, and tails are heaviest in small ones.
         own = replace(search, thrifty=name == "delta" or check.effort.cases < _AMPLE)
         if line_through(check.evaluator.space, name, [seen.case for seen in [base, *ranked]]):
@@ -67,7 +74,7 @@ class _Walker:
         self.others = [name for name in self.space.axes if name not in fixed]
 
     def _at(self, case: Case, value: float) -> Case:
-        return self.space.moved(case, {self.line.name: value})
+        return self.space.carried(case, {self.line.name: value})
 
     def walks(self, base: Observation) -> list[Walk]:
         grid = self.line.grid(*self.line.ends)
@@ -83,7 +90,7 @@ class _Walker:
         judged = {
             value
             for window in windows
-            for value in (window[2:] if self.line.is_delta else window[::2])
+            for value in (window[1:] if self.line.is_delta else window[::2])
         }
         origin, worst = base.case[self.line.name], dict[Any, Observation]()
         ample = self.check.effort.cases >= _AMPLE

@@ -94,19 +94,25 @@ class WorstCase:
         return best
 
     def _affordable(self, best: Observation, cases: list[Case]) -> list[Case]:
+        """Thrift moves only among small samples, and leaves a large one where it is."""
+        if not self.thrifty:
+            return cases
+        if best.tally.words > 8 * _AFFORDABLE:
+            return []
         most = max(1.5 * best.tally.words, _AFFORDABLE)
-        return self._costing_at_most(cases, most) if self.thrifty else cases
+        return [seen.case for seen in self._costs(cases) if seen.tally.words <= most]
 
-    def _costing_at_most(self, cases: list[Case], most: float) -> list[Case]:
-        costs = self.check.survey([Request(case, "cost") for case in cases], effort=0)
-        return [seen.case for seen in costs if seen.tally.words <= most]
+    def _costs(self, cases: list[Case]) -> list[Observation]:
+        found = self.check.survey([Request(case, "cost") for case in cases], effort=0)
+        return [seen for seen in found if seen.tally.admitted]
 
     def cheapen(self, best: Observation, names: Sequence[str]) -> Observation:
-        """A case with smaller samples: one with much the same constant, or if thrifty, the worst."""
+        """A case with smaller samples: with much the same constant, or if thrifty, at any loss."""
         while best.tally.words > _SMALL:
-            around = neighbours(self.check, best.case, names, 1.0)
-            cheaper = self.poll(self._costing_at_most(around, best.tally.words / 2))
-            for challenger in sorted(cheaper, key=self.constant, reverse=True)[:2]:
+            around = self._costs(neighbours(self.check, best.case, names, 1.0))
+            cheaper = [seen for seen in around if 2 * seen.tally.words <= best.tally.words]
+            cheapest = sorted(cheaper, key=lambda seen: seen.tally.words)[:2]
+            for challenger in self.poll([seen.case for seen in cheapest]):
                 gain, error = (0.0, 0.0) if self.thrifty else self._gain(challenger, best)
                 if gain > -0.02 - min(error, 0.05):
                     best = challenger

@@ -1,11 +1,11 @@
 """The ranges and the shapes of bound that §4 shares between its three models.
 
-L is the covering number of the sphere, taken as 5ᵖ. An unknown constant in a premise such as
-n > c·log(L/δ) is taken as 1.
+L is the covering number of the sphere, taken as 5ᵖ. The unknown c of a premise n > c·log(L/δ) is
+taken as 16, and smaller samples, from 4·log L + 16·log(1/δ), are checked too. With a smaller c the
+true constants still rise like log(1/δ)^0.3 at δ = 1e-9, and no ray could tell that from growth.
 """
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from numpy.random import Generator
@@ -21,21 +21,39 @@ ON_PROBES = (
     "it, so a measured constant is a lower bound on the best one."
 )
 IN_PARTS = (
-    "The corollary has unknown constants in its premise and in denominators, so it is checked in "
-    "three parts that have none there. L = 5ᵖ, and suprema are taken on fixed points. "
-    "`snr_excess` is η over the least that the premise allows, less one."
+    "The corollary has unknown constants in its premise and in denominators, so they are measured "
+    "in three parts that have none there, on smaller samples than it admits. L = 5ᵖ, and suprema "
+    "are taken on fixed points. `snr_excess` is η over the least that the premise allows, less one."
 )
 
 #: The dimensions and noise levels of the statements that hold up to a constant.
 SCALED: dict[str, Any] = {
-    "p": ec.among(1, 2, 4),
+    "p": ec.integers(1, 64, log=True),
     "direction": ec.directions("p"),
-    "sigma": ec.reals(0.01, 2.56, log=True),
+    "sigma": ec.reals(0.01, 100, log=True),
 }
 #: η as a multiple of the least that a corollary admits, less one. A ray toward that limit then
 #: approaches it, and a constant that rises to it is seen to level off.
 SNR_EXCESS: dict[str, Any] = {"snr_excess": ec.reals(1 / 64, 64, log=True)}
-SAMPLES: dict[str, Any] = {"n": ec.integers(16, 1024, log=True), "delta": ec.among(0.25)}
+#: For a lemma that is printed for every r > 0, and whose bound does not name it.
+ANY_OMEGA = ec.reals(0.02, 8, log=True, ray=False)
+ANY_DELTA = ec.reals(1e-9, 0.5, log=True)
+# n·p stays below this wherever the premise allows, since it sets the cost of a draw.
+_LARGEST_SAMPLE = 8192
+
+
+def _samples(for_each_dimension: float, for_each_log: float, words: str) -> dict[str, Any]:
+    """The axes δ and n, with n above a sum of log L and log(1/δ), so that no case is lost."""
+
+    def sizes(p: int, delta: float) -> Any:
+        low = int(for_each_dimension * p * math.log(5) - for_each_log * math.log(delta)) + 1
+        return ec.integers(low, max(low, _LARGEST_SAMPLE // p), log=True)
+
+    return {"delta": ANY_DELTA, "n": ec.depending(sizes, f"from {words} to 8,192/p, log scale")}
+
+
+ANY_SAMPLE = _samples(0, 0, "1")
+SAMPLES = _samples(4, 16, "4·log L + 16·log(1/δ)")
 
 
 def log_cover(setting: ec.Setting, delta: float) -> float:
@@ -44,24 +62,8 @@ def log_cover(setting: ec.Setting, delta: float) -> float:
 
 
 def root_rate(setting: ec.Setting, n: int, delta: float) -> float:
-    """√(log(L/δ)/n), where n > log(L/δ)."""
-    ec.require(n > log_cover(setting, delta), "n > c·log(L/δ), with c = 1")
+    """√(log(L/δ)/n)."""
     return math.sqrt(log_cover(setting, delta) / n)
-
-
-def in_high_dimension(claim: ec.Claim) -> ec.Claim:
-    """The same bound as p runs to 64, with n in step. A ray in n from there would cost too much."""
-    (family,) = claim.models
-    fixed = {"sigma": ec.among(1.0), "snr": ec.among(1.0, 0.3, 4.0)}
-    return replace(
-        claim,
-        id=f"{claim.id}/dimension",
-        title=f"{claim.title}, as p grows",
-        models=(family.with_axes(p=ec.integers(1, 64, log=True), **fixed),),
-        axes={"n": ec.depending(lambda p: ec.among(3 * p + 8), "3p + 8"), "delta": ec.among(0.5)},
-        uses=(),
-        cases=12,
-    )
 
 
 def floor_shape(setting: ec.Setting, n: int, delta: float) -> float:

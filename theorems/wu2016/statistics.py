@@ -1,7 +1,8 @@
 """The statistics of a sample that the lemmas and corollaries of §4 bound."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.random import Generator
@@ -9,14 +10,14 @@ from numpy.random import Generator
 import emcheck as ec
 from emcheck.claims.claim import Statement
 from emcheck.engine.fluctuation import PointSet
+from emcheck.engine.setting import Quantities
+from emcheck.engine.suprema import gamma_ratios
 from emcheck.numerics.arrays import Array, norm, unit
 from emcheck.numerics.ball import scan_points
 
 from .formulas import sigma_of
-from .general.assumptions import sample_quantities
-from .general.empirical_inequality import descend
-from .general.rate_concentration import rate_gap
-from .points import worst_start
+
+_STEPS = 6
 
 
 @lru_cache(maxsize=32)
@@ -50,25 +51,62 @@ def error_size(rng: Generator, size: int, setting: ec.Setting, n: int) -> Array:
     return norm(setting.surface(setting.draw(rng, n, size)).error)
 
 
+@lru_cache(maxsize=32)
+def _population(setting: ec.Setting) -> tuple[Quantities, Array]:
+    """γ̄ and ν̄ on the probes, and the start on the ball's surface that lies toward γ̄."""
+    probes = _probes(setting)
+    worst = gamma_ratios(setting.population, probes.offsets[None])[0].argmax()
+    return probes.quantities(setting.population), setting.radius * unit(probes.offsets[worst])
+
+
+@dataclass(frozen=True)
+class Conclusions:
+    """What a corollary concludes, on each data set of a batch."""
+
+    setting: ec.Setting
+    data: Array
+
+    @cached_property
+    def sample(self) -> Quantities:
+        return _probes(self.setting).quantities(self.setting.surface(self.data))
+
+    @property
+    def rate(self) -> Array:
+        """K̄ₙ without the clipping of (25), under which a bound on it would be true by design."""
+        return np.where(self.sample.nu > 0, self.sample.gamma / self.sample.nu, np.inf)
+
+    @property
+    def rate_gap(self) -> Array:
+        """|K̄ₙ − κ̄|."""
+        oracle, _ = _population(self.setting)
+        return np.asarray(np.abs(self.rate - oracle.gamma / oracle.nu))
+
+    @property
+    def floor(self) -> Array:
+        """The most by which EM's error exceeds K̄ₙᵗ·‖Θ⁰ − θ*‖. A rate above one counts as one."""
+        errors = norm(self.setting.sample_em(self.data, _population(self.setting)[1], _STEPS))
+        geometric = errors[:, :1] * np.minimum(self.rate, 1)[:, None] ** np.arange(1, _STEPS + 1)
+        return np.asarray((errors[:, 1:] - geometric).max(axis=1))
+
+    @property
+    def margin_spent(self) -> Array:
+        """σ²·(Ēₙ/r + (Γ̄ₙ − γ̄)₊ + (ν̄ − V̄ₙ)₊): what the sample takes from the margin in (28)."""
+        (oracle, _), sample = _population(self.setting), self.sample
+        slippage = np.maximum(sample.gamma - oracle.gamma, 0) + np.maximum(oracle.nu - sample.nu, 0)
+        spent = sample.error / self.setting.radius + slippage
+        return np.asarray(sigma_of(self.setting) ** 2 * spent)
+
+
 def rate_fluctuation(rng: Generator, size: int, setting: ec.Setting, n: int) -> Array:
-    """|Γ̄ₙ/V̄ₙ − κ̄|."""
-    return rate_gap(sample_quantities(rng, size, setting, n), setting)
+    return Conclusions(setting, setting.draw(rng, n, size)).rate_gap
 
 
 def floor_needed(rng: Generator, size: int, setting: ec.Setting, n: int) -> Array:
-    """The most by which EM's error exceeds K̄ₙᵗ·‖Θ⁰ − θ*‖."""
-    run = descend(rng, size, setting, n, worst_start(setting))
-    ec.require(run.sample.gamma < run.sample.nu, "K̄ₙ < 1")
-    return np.asarray(
-        (run.errors[:, 1:] - run.geometric(run.sample.gamma / run.sample.nu)).max(axis=1)
-    )
+    return Conclusions(setting, setting.draw(rng, n, size)).floor
 
 
 def margin_spent(rng: Generator, size: int, setting: ec.Setting, n: int) -> Array:
-    """σ²·(Ēₙ/r + (Γ̄ₙ − γ̄)₊ + (ν̄ − V̄ₙ)₊): what the sample takes from the margin in (28)."""
-    oracle, sample = setting.oracle, sample_quantities(rng, size, setting, n)
-    slippage = np.maximum(sample.gamma - oracle.gamma, 0) + np.maximum(oracle.nu - sample.nu, 0)
-    return np.asarray(sigma_of(setting) ** 2 * (sample.error / setting.radius + slippage))
+    return Conclusions(setting, setting.draw(rng, n, size)).margin_spent
 
 
 def bound_on(statistic: Callable[..., Array]) -> Callable[[Callable[..., float]], Statement]:

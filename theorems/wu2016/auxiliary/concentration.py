@@ -13,6 +13,7 @@ import emcheck as ec
 from emcheck.numerics.arrays import Array, norm
 
 from .. import orlicz
+from ..canonical import ANY_DELTA
 
 _OUTCOMES = {
     "outcomes": ec.integers(1, 6),
@@ -81,11 +82,8 @@ _LAWS = {
     ),
     "chi-squared": Law(_Z**2 - 1, _NORMAL, lambda rng, n, shape: rng.chisquare(n, shape) - n),
 }
-_AXES = {
-    "p": ec.integers(1, 256, log=True),
-    "n": ec.integers(1, 1_000_000, log=True),
-    "delta": ec.among(0.25, 0.05),
-}
+_AXES = {"p": ec.integers(1, 256, log=True), "delta": ANY_DELTA}
+_LARGEST_N = 1_000_000
 _NOTE = (
     "The coordinates are independent copies of `law`, and L = 5ᵖ. K is taken as one coordinate's "
     "norm, which is at most the supremum over directions."
@@ -95,6 +93,10 @@ _NOTE = (
 @cache
 def _norm_of(law: str, index: int) -> float:
     return orlicz.of_values(_LAWS[law].values, _LAWS[law].chances, index)
+
+
+def _cover(p: int, delta: float) -> float:
+    return p * math.log(5) - math.log(delta)
 
 
 def _mean_le(
@@ -112,15 +114,18 @@ def _mean_le(
     note=_NOTE,
     cases=30,
 )
-@ec.up_to_constant(law=ec.among("normal", "fair coin", "rare coin"), **_AXES)
+@ec.up_to_constant(
+    law=ec.among("normal", "fair coin", "rare coin"),
+    **_AXES,
+    n=ec.integers(1, _LARGEST_N, log=True),
+)
 def subgaussian_mean_le(
     rng: Generator, size: int, law: str, p: int, n: int, delta: float
 ) -> ec.Comparison:
     r"""If each $u^\top Y$ is centred with $\psi_2$ norm at most $K$, the mean of $n$ copies has
-    length
-    at most $CK\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$.
+    length at most $CK\sqrt{\log(L/\delta)/n}$ with probability $1 - \delta$.
     """
-    return _mean_le(rng, size, law, 2, p, n, p * math.log(5) - math.log(delta))
+    return _mean_le(rng, size, law, 2, p, n, _cover(p, delta))
 
 
 @ec.about(
@@ -130,11 +135,16 @@ def subgaussian_mean_le(
     note=_NOTE,
     cases=30,
 )
-@ec.up_to_constant(law=ec.among("exponential", "Laplace", "chi-squared", "rare coin"), **_AXES)
+@ec.up_to_constant(
+    law=ec.among("exponential", "Laplace", "chi-squared", "rare coin"),
+    **_AXES,
+    n=ec.depending(
+        lambda p, delta: ec.integers(math.floor(_cover(p, delta)) + 1, _LARGEST_N, log=True),
+        "from log(L/δ) to 1,000,000, log scale",
+    ),
+)
 def subexponential_mean_le(
     rng: Generator, size: int, law: str, p: int, n: int, delta: float
 ) -> ec.Comparison:
     r"""The bound of Lemma E.7 holds with the $\psi_1$ norm for $K$, if $n > c\log(L/\delta)$."""
-    cover = p * math.log(5) - math.log(delta)
-    ec.require(n > cover, "n > c·log(L/δ), with c = 1")
-    return _mean_le(rng, size, law, 1, p, n, cover)
+    return _mean_le(rng, size, law, 1, p, n, _cover(p, delta))

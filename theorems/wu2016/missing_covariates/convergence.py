@@ -15,13 +15,12 @@ _FAMILY = ec.Family(
     contracting,
     SCALED
     | {
-        "p": ec.among(1, 2, 3),
         **SNR_EXCESS,
-        "omega": ec.reals(0.05, 1),
+        "omega": ec.reals(0.01, 10, log=True),
         "share": ec.reals(0.3, 0.99),
     },
 )
-_about = partial(ec.about, models=_FAMILY, cases=8)
+_about = partial(ec.about, models=_FAMILY, cases=12)
 
 
 @_about(
@@ -30,8 +29,7 @@ _about = partial(ec.about, models=_FAMILY, cases=8)
     uses=["corollary-4.5", "lemma-4.10", "lemma-4.11", "lemma-4.12", "theorem-3.2", "theorem-3.4"],
     note=IN_PARTS + " `share` is ε's part of what (72) allows, which is under 1/81.",
 )
-# With ε near 1/1000, most small samples have no gap at all. The constant rises until they do.
-@ec.up_to_constant(n=ec.integers(16, 16_384, log=True), delta=ec.among(0.25))
+@ec.up_to_constant(**SAMPLES)
 @bound_on(rate_fluctuation)
 def rate_gap_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""Under (72), $|\bar K_n - \bar\kappa| \le (C(\omega, \eta) + C\kappa)\sqrt{\log(L/\delta)/n}$

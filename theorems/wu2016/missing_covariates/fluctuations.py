@@ -7,7 +7,7 @@ import emcheck as ec
 from emcheck.numerics.arrays import Array
 
 from ..bounds import snr_and_omega
-from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, root_rate
+from ..canonical import ANY_OMEGA, ON_PROBES, SAMPLES, SCALED, root_rate
 from ..families import canonical
 from ..formulas import sigma_of
 from ..statistics import bound_on, error_size, gamma_fluctuation, nu_fluctuation
@@ -34,15 +34,16 @@ _FAMILY = ec.Family(
     _build,
     SCALED
     | {
-        "p": ec.among(1, 2, 3),
         "snr": ec.reals(1e-4, 1e3, log=True),
         "uneven": ec.among(True, False),
-        "omega": ec.reals(0.1, 0.6),
-        "missing": ec.reals(0.1, 0.5),
+        "omega": ANY_OMEGA,
+        "missing": ec.reals(0, 0.95),
     },
 )
+#: For the bounds that name ω.
+_NAMING_OMEGA = _FAMILY.with_axes(omega=ec.reals(0.002, 8, log=True))
 _NOTE = f"{ON_PROBES} {UNEVEN}"
-_about = partial(ec.about, models=_FAMILY, cases=30)
+_about = partial(ec.about, models=_FAMILY, cases=16)
 
 
 def gamma_constant(setting: ec.Setting) -> float:
@@ -57,6 +58,7 @@ def gamma_constant(setting: ec.Setting) -> float:
     expect="refuted",
     title="The fluctuation of Γₙ with missing covariates",
     uses=["formulas-4.3", "lemma-c.6", "lemma-c.7", "lemma-e.8"],
+    models=_NAMING_OMEGA,
     corrected_by="lemma-4.10-corrected",
     impact="result",
     consequence=r"$C(\omega, \eta)$ vanishes as $\eta \to 0$, and the fluctuation does not. "
@@ -91,13 +93,13 @@ def gamma_deviation_le_at_any_snr(setting: ec.Setting, n: int, delta: float) -> 
     expect="refuted",
     title="The fluctuation of Vₙ with missing covariates",
     uses=["formulas-4.3", "lemma-c.5", "lemma-e.8"],
+    models=_NAMING_OMEGA,
     corrected_by="lemma-4.11-corrected",
     impact="result",
     consequence="An error in a large coefficient is imputed to a small missing one, so the bound "
     r"needs a factor $1 + \omega^2\eta^2$. In Corollary 4.6, $C(\omega, \eta)$ "
     "absorbs that.",
     note=_NOTE,
-    cases=90,
 )
 @ec.up_to_constant(**SAMPLES)
 @bound_on(nu_fluctuation)
@@ -134,9 +136,3 @@ def error_le(setting: ec.Setting, n: int, delta: float) -> float:
     $1 - \delta$.
     """
     return (1 + snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
-
-
-AS_P_GROWS = [
-    in_high_dimension(claim)
-    for claim in (gamma_deviation_le_at_any_snr, nu_deviation_le_for_any_truth, error_le)
-]

@@ -19,7 +19,9 @@ def _contracting(direction: Array, snr_excess: float, sigma: float) -> ec.Settin
 
 
 _FAMILY = ec.Family(
-    "symmetric-mixture", _contracting, SCALED | SNR_EXCESS | {"sigma": ec.reals(1e-3, 1, log=True)}
+    "symmetric-mixture",
+    _contracting,
+    SCALED | SNR_EXCESS | {"sigma": ec.reals(1e-3, 100, log=True)},
 )
 _about = partial(ec.about, models=_FAMILY, cases=12)
 

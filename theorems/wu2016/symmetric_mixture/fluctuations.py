@@ -1,12 +1,12 @@
 """Lemmas 4.2, 4.3 and A.1: how far a sample from the mixture strays. K = σ + ‖θ*‖."""
 
-import math
+from dataclasses import replace
 
 import emcheck as ec
 from emcheck.numerics.arrays import Array, norm
 
 from .. import orlicz
-from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, log_cover, root_rate
+from ..canonical import ANY_OMEGA, ON_PROBES, SAMPLES, SCALED, root_rate
 from ..families import mixture
 from ..formulas import sigma_of
 from ..statistics import bound_on, error_size, gamma_fluctuation
@@ -16,9 +16,8 @@ _FAMILY = ec.Family(
     mixture,
     SCALED
     | {
-        "sigma": ec.reals(1e-3, 16, log=True),
         "snr": ec.reals(0.005, 20.48, log=True),
-        "omega": ec.reals(0.05, 1),
+        "omega": ANY_OMEGA,
     },
 )
 
@@ -39,7 +38,7 @@ def spread(setting: ec.Setting) -> float:
     consequence=r"$K^2/\sigma^2$ has no units, and the left side has those of $1/\sigma^2$. With "
     r"$K^2/\sigma^4$ the bound holds. At $\sigma = 1$ nothing changes.",
     note=ON_PROBES,
-    cases=24,
+    cases=16,
 )
 @ec.up_to_constant(**SAMPLES)
 @bound_on(gamma_fluctuation)
@@ -68,18 +67,28 @@ def gamma_deviation_le_in_units(setting: ec.Setting, n: int, delta: float) -> fl
     models=_FAMILY,
     uses=["formulas-4.1", "lemma-a.1", "lemma-e.7"],
     note="L = 5ᵖ. The factor 1 + η in K is slack: the constant falls as η grows.",
-    cases=24,
+    cases=16,
 )
-@ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
+@ec.up_to_constant(**SAMPLES)
 @bound_on(error_size)
 def error_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$\|\mathcal{E}_n\| \le C\frac{K}{\sigma^2}\sqrt{\log(L/\delta)/n}$ with probability
     $1 - \delta$.
     """
-    return spread(setting) / sigma_of(setting) ** 2 * math.sqrt(log_cover(setting, delta) / n)
+    return spread(setting) / sigma_of(setting) ** 2 * root_rate(setting, n, delta)
 
 
-AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le_in_units, error_le)]
+ON_SMALL_SAMPLES = replace(
+    error_le,
+    id="lemma-4.3/small-samples",
+    title="The mixture's statistical error, from one observation on",
+    models=(_FAMILY.with_axes(p=ec.among(1, 3), sigma=ec.among(1.0), omega=ec.among(0.25)),),
+    axes={"n": ec.integers(1, 64, log=True), "delta": ec.among(0.25, 1e-3, 1e-9)},
+    note="The lemma has no premise on n. At n = 1 its constant nears √2 only far below δ = 1e-12, "
+    "so δ has no ray here.",
+    uses=(),
+    cases=8,
+)
 
 
 @ec.about(

@@ -6,7 +6,7 @@ from functools import partial
 import emcheck as ec
 
 from ..bounds import bounds_of, snr_and_omega
-from ..canonical import IN_PARTS, SCALED, SNR_EXCESS, floor_shape
+from ..canonical import IN_PARTS, SAMPLES, SCALED, SNR_EXCESS, floor_shape
 from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import SMALL_EXPONENT
 from .oracle import contracting
@@ -16,7 +16,6 @@ _FAMILY = ec.Family(
     contracting,
     SCALED | SNR_EXCESS | {"share": ec.reals(0.1, 0.95)},
 )
-_SAMPLES = {"n": ec.integers(24, 1536, log=True), "delta": ec.among(0.25)}
 _about = partial(ec.about, models=_FAMILY, cases=12)
 
 
@@ -30,7 +29,7 @@ def _gamma_term(setting: ec.Setting, n: int, delta: float) -> float:
     uses=["lemma-4.4", "lemma-4.5", "lemma-4.6", "lemma-4.7", "theorem-3.2", "theorem-3.4"],
     note=IN_PARTS + " `share` is ω's part of what the premise allows, and ϵ = 0.05.",
 )
-@ec.up_to_constant(**_SAMPLES)
+@ec.up_to_constant(**SAMPLES)
 @bound_on(rate_fluctuation)
 def rate_gap_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$,
@@ -48,7 +47,7 @@ def rate_gap_le(setting: ec.Setting, n: int, delta: float) -> float:
     title="The regression's statistical floor",
     source="Corollary 4.4, (56)",
 )
-@ec.up_to_constant(**_SAMPLES)
+@ec.up_to_constant(**SAMPLES)
 @bound_on(floor_needed)
 def floor_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""With probability $1 - \delta$,
@@ -64,7 +63,7 @@ def floor_le(setting: ec.Setting, n: int, delta: float) -> float:
     title="The regression's sample size is enough",
     source="Corollary 4.4, (55)",
 )
-@ec.up_to_constant(**_SAMPLES)
+@ec.up_to_constant(**SAMPLES)
 @bound_on(margin_spent)
 def margin_spent_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""(55) gives (28), because with probability $1 - \delta$,

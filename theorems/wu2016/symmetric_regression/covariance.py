@@ -8,6 +8,8 @@ from numpy.random import Generator
 import emcheck as ec
 from emcheck.numerics.arrays import Array
 
+from ..canonical import ANY_DELTA
+
 _NOTE = (
     "By (47) and (49), the supremum over θ′ is ‖Σ̂ − I‖/(2σ²), and σ cancels. The spectrum of Σ̂ "
     "is drawn from its exact law."
@@ -56,25 +58,23 @@ def nu_deviation_le(rng: Generator, size: int, p: int, n: int, delta: float) -> 
     return ec.at_most(covariance_deviation(rng, size, n, p) / 2, math.sqrt(math.log(1 / delta) / n))
 
 
-@ec.about(
-    id="lemma-4.6-corrected",
-    title="The fluctuation of Vₙ, with the dimension",
-    source="Ours, repairing Lemma 4.6",
-    models="symmetric-regression",
+@nu_deviation_le.repair(
+    "The fluctuation of Vₙ, with the dimension",
     uses=["formulas-4.2", "lemma-e.5", "lemma-e.8"],
-    note=_NOTE,
-    cases=16,
-)
-@ec.up_to_constant(
-    p=ec.integers(1, 64, log=True),
-    n_over_p=ec.integers(1, 4096, log=True),
-    delta=ec.among(0.25, 0.1),
+    axes={
+        "p": nu_deviation_le.axes["p"],
+        "n": ec.depending(
+            lambda p: ec.integers(1, 10**6 if p <= 16 else 128, log=True),
+            "1 to 128, and to 1,000,000 for p ≤ 16, log scale",
+        ),
+        "delta": ANY_DELTA,
+    },
 )
 def nu_deviation_le_with_dimension(
-    rng: Generator, size: int, p: int, n_over_p: int, delta: float
+    rng: Generator, size: int, p: int, n: int, delta: float
 ) -> ec.Comparison:
-    r"""For $n \ge p$, Lemma 4.6 holds with $p + \log(1/\delta)$ in place of $\log(1/\delta)$."""
-    n = p * n_over_p
-    return ec.at_most(
-        covariance_deviation(rng, size, n, p) / 2, math.sqrt((p + math.log(1 / delta)) / n)
-    )
+    r"""With $x = (p + \log(1/\delta))/n$, Lemma 4.6 holds for every $n$ with $\max(\sqrt x, x)$ in
+    place of $\sqrt{\log(1/\delta)/n}$.
+    """
+    share = (p + math.log(1 / delta)) / n
+    return ec.at_most(covariance_deviation(rng, size, n, p) / 2, max(math.sqrt(share), share))

@@ -2,11 +2,14 @@
 
 import math
 
+from scipy.optimize import brentq
+from scipy.special import k0e, roots_laguerre
+
 import emcheck as ec
 
 from .. import orlicz
 from ..bounds import snr_and_omega
-from ..canonical import ON_PROBES, SAMPLES, SCALED, in_high_dimension, log_cover, root_rate
+from ..canonical import ANY_OMEGA, ANY_SAMPLE, ON_PROBES, SAMPLES, SCALED, log_cover, root_rate
 from ..families import regression
 from ..formulas import sigma_of
 from ..statistics import bound_on, error_size, gamma_fluctuation
@@ -17,29 +20,74 @@ SMALL_EXPONENT = 0.05
 _FAMILY = ec.Family(
     "symmetric-regression",
     regression,
-    SCALED | {"snr": ec.reals(0.00625, 102.4, log=True), "omega": ec.reals(0.05, 1)},
+    SCALED | {"snr": ec.reals(0.00625, 102.4, log=True), "omega": ANY_OMEGA},
 )
+
+
+def _product_quantile(log_tail: float) -> float:
+    """The u with P(|xy| > u) = exp(−``log_tail``), for standard normals. The density is 2K₀/π."""
+    nodes, weights = roots_laguerre(40)
+
+    def excess(u: float) -> float:
+        return math.log(2 / math.pi * (k0e(u + nodes) @ weights)) - u + log_tail
+
+    return float(brentq(excess, 1.0, log_tail))
 
 
 @ec.about(
     id="lemma-4.5",
+    expect="refuted",
     title="The fluctuation of the regression's Γₙ",
-    models=_FAMILY,
+    models="symmetric-regression",
     uses=["equation-75", "lemma-b.1", "lemma-e.5"],
-    note="ϵ is taken as 0.05. A term y²x² has tails like exp(−√t), so at a fixed n the bound needs "
-    "log² as δ → 0, far below the δ that can be sampled. " + ON_PROBES,
-    cases=24,
+    corrected_by="lemma-4.5-corrected",
+    impact="result",
+    consequence=r"A term $y^2x^2$ has tails like $e^{-\sqrt t}$, so at a fixed $n$ the bound needs "
+    r"$\log^2$ as $\delta \to 0$. It holds for $n \ge \log^2(L/\delta)$, which (55) gives, so "
+    "Corollary 4.4 stands.",
+    note="At n = p = σ = 1 and θ* = 0, the ratio tends to |x²y² − 1| as θ → θ*. Its quantile is "
+    "exact, and `log_odds` is log(1/δ), since the constant passes 1000 only below δ = 1e-400.",
+    cases=16,
 )
-@ec.up_to_constant(n=ec.integers(1, 256, log=True), delta=ec.among(0.25, 0.05))
-@bound_on(gamma_fluctuation)
-def gamma_deviation_le(setting: ec.Setting, n: int, delta: float) -> float:
-    r"""With probability $1 - \delta$, for $\theta \in B_r$,
+@ec.up_to_constant(log_odds=ec.reals(3, 3000, log=True))
+def gamma_deviation_le(log_odds: float) -> ec.Comparison:
+    r"""For every $\delta \in (0, 1)$, with probability $1 - \delta$, for $\theta \in B_r$,
 
     $$\|\Gamma_n(\theta) - \mathbb{E}\Gamma(\theta)\| \le C\frac{\log(L/\delta)}{\sigma^2 n^{1/2
     - \epsilon}}\|\theta - \theta^*\|.$$
     """
-    ec.require(delta >= 0.01, "δ ≥ 0.01")
-    return log_cover(setting, delta) / (sigma_of(setting) ** 2 * math.pow(n, 0.5 - SMALL_EXPONENT))
+    return ec.at_most(_product_quantile(log_odds) ** 2 - 1, math.log(5) + log_odds)
+
+
+def _repaired_shape(cover: float, n: int) -> float:
+    return cover / math.pow(n, 0.5 - SMALL_EXPONENT) + cover**2 / n
+
+
+@ec.about(
+    id="lemma-4.5-corrected",
+    title="The fluctuation of Γₙ, with its heavy tail",
+    source="Ours, repairing Lemma 4.5",
+    models=_FAMILY,
+    uses=["lemma-b.1", "lemma-e.5"],
+    note="ϵ is taken as 0.05. " + ON_PROBES,
+    cases=16,
+)
+@ec.up_to_constant(**ANY_SAMPLE)
+@bound_on(gamma_fluctuation)
+def gamma_deviation_le_with_square(setting: ec.Setting, n: int, delta: float) -> float:
+    r"""Lemma 4.5 holds with $\log^2(L/\delta)/n$ added to $\log(L/\delta)/n^{1/2 - \epsilon}$.
+    So it holds as printed for $n \ge \log^2(L/\delta)$.
+    """
+    return _repaired_shape(log_cover(setting, delta), n) / sigma_of(setting) ** 2
+
+
+@gamma_deviation_le.repair(
+    "The same, where the original fails", id="lemma-4.5-corrected/one-observation"
+)
+def one_observation_le_with_square(log_odds: float) -> ec.Comparison:
+    r"""At $n = p = 1$ and $\theta^* = 0$ the repaired bound holds for every $\delta$."""
+    cover = math.log(5) + log_odds
+    return ec.at_most(_product_quantile(log_odds) ** 2 - 1, _repaired_shape(cover, 1))
 
 
 @ec.about(
@@ -48,18 +96,15 @@ def gamma_deviation_le(setting: ec.Setting, n: int, delta: float) -> float:
     models=_FAMILY,
     uses=["formulas-4.2", "lemma-b.1", "lemma-e.8"],
     note="L = 5ᵖ. The factor 1 + 2η is slack: the constant falls as η grows.",
-    cases=24,
+    cases=16,
 )
-@ec.up_to_constant(n=SAMPLES["n"], delta=ec.among(0.25, 0.05))
+@ec.up_to_constant(**SAMPLES)
 @bound_on(error_size)
 def error_le(setting: ec.Setting, n: int, delta: float) -> float:
     r"""$\|\mathcal{E}_n\| \le \frac{C}{\sigma}(1 + 2\eta)\sqrt{\log(L/\delta)/n}$ with probability
     $1 - \delta$.
     """
     return (1 + 2 * snr_and_omega(setting)[0]) / sigma_of(setting) * root_rate(setting, n, delta)
-
-
-AS_P_GROWS = [in_high_dimension(claim) for claim in (gamma_deviation_le, error_le)]
 
 
 @ec.about(
