@@ -1,9 +1,7 @@
 """Results in words, for terminals, test failures and notebooks."""
 
 import re
-import shlex
 from html import escape
-from pathlib import Path
 from typing import Any
 
 from .records import Coverage, CoveragePoint, ResultRecord, Slack, Witness
@@ -62,11 +60,6 @@ def format_coverage(coverage: Coverage) -> str:
         f"{coverage.rate:.4f} ({coverage.successes:,} of {coverage.trials:,}), interval "
         f"[{coverage.low:.4f}, {coverage.high:.4f}], against a claimed {coverage.target:.6g}"
     )
-
-
-def replay_command(result: ResultRecord, folder: str | Path) -> str:
-    model = ["--model", result.model] if result.model else []
-    return shlex.join(["emcheck", "replay", str(folder), result.id, *model])
 
 
 def case_of(result: ResultRecord) -> tuple[str, dict[str, Any]]:
