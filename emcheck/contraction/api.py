@@ -10,11 +10,11 @@ from ..errors import InputError
 from ..models.named import named_model
 from ..models.protocol import Model
 from ..models.two_normals import TwoNormals
-from .guarantees import guarantees
+from .guarantees import check_delta, guarantees
 from .inputs import check_data, check_limits, load
 from .oracle import finite, oracle_rates
 from .result import Rates
-from .sample import sample_rates
+from .sample import require_unique_step, sample_rates
 
 
 def rates(
@@ -68,6 +68,8 @@ def rates(
         raise InputError(
             "sigma, missing and weight go with a model's name; an instance has its own"
         )
+    if delta is not None:
+        check_delta(delta)
     setting = Setting(model, theta, radius, outer_radius)
     check_limits(setting)
     rows = None if rows is None else check_data(model, setting.p, rows)
@@ -75,8 +77,10 @@ def rates(
         notes.append("The ball mixes means with variances, so κ̄ depends on the units of the data.")
 
     with np.errstate(all="ignore"):
-        sample = None if rows is None else sample_rates(setting, rows)
+        if rows is not None:
+            require_unique_step(setting, rows)
         oracle = oracle_rates(setting)
+        sample = None if rows is None else sample_rates(setting, rows)
         count = n or (len(rows) if rows is not None and rows.ndim == 2 else None)
         promised = None if delta is None else guarantees(setting, delta, count, seed)
     return Rates(

@@ -14,11 +14,12 @@ from ..numerics.arrays import norm
 from .records import ROUNDING, OracleRates, PaperRate
 
 _FOR_RADIUS = replace(suprema.ROUGH, schedule=[(4, 4), (1, 30)])
-_TO_CONFIRM = replace(suprema.CAREFUL, tolerance=1e-7)
+_TO_CONFIRM = replace(suprema.THOROUGH, tolerance=1e-7)
 # How far the search for the largest radius goes, in multiples of ‖θ*‖ + r.
 _FURTHEST = 100
 _RADIUS_ACCURACY = 2e-4
 _MOST_ROUNDS = 20
+_FULL_SEARCH_FROM, _FULL_SEARCH_TO = 6, 20
 
 
 def finite(value: float) -> float | None:
@@ -28,9 +29,10 @@ def finite(value: float) -> float | None:
 def oracle_rates(setting: Setting) -> OracleRates:
     population = setting.population
     plan = suprema.CAREFUL if population.exact else suprema.ROUGH
+    plan = _affordable(suprema.THOROUGH, setting) if population.rugged else plan
     setting.oracle = oracle = Oracle.of(population, setting.radius, setting.outer_radius, plan)
     paper = importlib.import_module("emcheck.theorems").published_bounds().paper_bounds(setting)
-    worst = suprema.worst_step(population, setting.radius)
+    worst = suprema.worst_step(population, setting.radius, plan.following(oracle.gamma_bar))
     radius, limit = _largest_radius(setting)
     return OracleRates(
         gamma=oracle.gamma,
@@ -46,6 +48,11 @@ def oracle_rates(setting: Setting) -> OracleRates:
         else None,
         standard_errors=_standard_errors(setting),
     )
+
+
+def _affordable(plan: suprema.SearchPlan, setting: Setting) -> suprema.SearchPlan:
+    """The plan, thinned where p is so small that maxima are few, or so large that starts cost."""
+    return plan.thinned(max(_FULL_SEARCH_FROM / setting.p, setting.p / _FULL_SEARCH_TO))
 
 
 def _standard_errors(setting: Setting) -> dict[str, float] | None:
@@ -68,7 +75,8 @@ def _largest_radius(setting: Setting) -> tuple[float, str]:
     for _ in range(_MOST_ROUNDS):
         if not (population.rugged and radius):
             break
-        careful = Oracle.of(population, radius, radius, replace(_TO_CONFIRM, leads=plan.leads))
+        confirming = replace(_affordable(_TO_CONFIRM, setting), leads=plan.leads)
+        careful = Oracle.of(population, radius, radius, confirming)
         if _excess(careful) < _RADIUS_ACCURACY:
             break
         plan = plan.following(careful.gamma_bar, careful.nu_bar)

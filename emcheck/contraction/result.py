@@ -61,13 +61,13 @@ def _population(oracle: OracleRates, rates: Rates) -> Iterator[str]:
         yield "Q is not strongly concave on these balls (ν̄ ≤ 0), so Theorem 3.1 does not apply."
     elif kappa < 1 - ROUNDING:
         yield (
-            f"κ̄ = {kappa:.6g} is below 1: by Theorem 3.1, each EM step multiplies the error by "
-            "at most that."
+            f"κ̄ = {kappa:.6g}, found by search, is below 1. Unless the search missed a larger "
+            "value, EM contracts at that rate by Theorem 3.1."
         )
     else:
         yield f"κ̄ = {kappa:.6g} is not below 1, so Theorem 3.1 promises nothing on this ball."
         if rates.quadratic and kappa < 2 * (1 - ROUNDING):
-            yield f"Its sharp form still does: exact M-steps contract at κ̄/2 = {kappa / 2:.6g}."
+            yield f"Its sharp form, for exact M-steps, needs only κ̄/2 < 1. That is {kappa / 2:.6g}."
     yield f"γ̄ = {oracle.gamma:.6g} is how fast Q's gradient at θ* moves with θ, found by search."
     if oracle.gamma == 0:
         yield "A zero there is exact if nothing is hidden, and otherwise a value below 1e-308."
@@ -78,27 +78,33 @@ def _population(oracle: OracleRates, rates: Rates) -> Iterator[str]:
             f"{errors['nu']:.2g} for ν̄ and {errors['kappa']:.2g} for κ̄."
         )
     yield (
-        f"In truth one step multiplies the error by at most {oracle.worst_step:.6g} on this ball, "
-        f"and by {oracle.local_rate:.6g} near θ*."
+        f"The worst EM step that the search found multiplies the error by {oracle.worst_step:.6g}. "
+        f"Near θ* the factor is {oracle.local_rate:.6g}."
     )
     if paper := oracle.paper:
         bound = "no bound on κ̄ here" if paper.kappa is None else f"κ̄ ≤ {paper.kappa:.4g}"
-        useless = ", which does not show contraction" * (
-            paper.kappa is not None and paper.kappa >= 1
-        )
+        useless = ", which does not show contraction" if (paper.kappa or 0) >= 1 else ""
         yield f"The paper ({paper.source}) gives {bound}{useless}."
     same = "" if rates.quadratic else ", with R = r"
     if oracle.largest_radius == 0:
         yield "No radius, however small, has κ̄ < 1."
     elif oracle.largest_radius_limit == "none":
-        yield f"κ̄ stays below 1 as far as was searched, to r = {oracle.largest_radius:.4g}."
+        yield f"The search finds κ̄ below 1 as far as it went, to r = {oracle.largest_radius:.4g}."
     else:
-        edge = ", where the parameter space ends" * (oracle.largest_radius_limit != "contraction")
-        yield f"κ̄ stays below 1 up to r = {oracle.largest_radius:.4g}{same}{edge}."
+        edge = (
+            ""
+            if oracle.largest_radius_limit == "contraction"
+            else ", where the parameter space ends"
+        )
+        yield f"The search finds κ̄ below 1 up to r = {oracle.largest_radius:.4g}{same}{edge}."
 
 
-def _bound(bound: ErrorBound) -> str:
-    return f"the error after t steps is at most {bound.rate:.4g}ᵗ·(first error) + {bound.floor:.4g}"
+def _bound(bound: ErrorBound, enclosed: bool) -> str:
+    """A bound that rests on a search or a simulation is only an estimate."""
+    formula = f"{bound.rate:.4g}ᵗ·(first error) + {bound.floor:.4g}"
+    if enclosed:
+        return f"the error after t steps is at most {formula}"
+    return f"the bound on the error after t steps is estimated as {formula}"
 
 
 def _data_set(sample: SampleRates, rates: Rates) -> Iterator[str]:
@@ -109,8 +115,8 @@ def _data_set(sample: SampleRates, rates: Rates) -> Iterator[str]:
             f"EM ends at {format_value(list(sample.fixed_point))}, {sample.distance:.4g} from θ*. "
             f"Near there each step multiplies its distance by {sample.rate:.6g}."
         )
-    if sample.gamma_upper is None:
-        yield f"Γ̄ₙ = {sample.gamma:.6g} is the best that a search found; it may be larger."
+    if not (enclosed := sample.gamma_upper is not None):
+        yield f"A search finds Γ̄ₙ = {sample.gamma:.6g}. Γ̄ₙ may be larger, and V̄ₙ smaller."
     else:
         yield (
             f"Γ̄ₙ is enclosed: {sample.gamma:.6g} is attained at a point, and "
@@ -120,11 +126,11 @@ def _data_set(sample: SampleRates, rates: Rates) -> Iterator[str]:
     yield f"V̄ₙ = {sample.nu:.6g}{ratio}."
     yield f"Ēₙ = {sample.error:.6g} is how hard the sample's noise pulls EM away from θ*."
     if sample.error_bound:
-        yield f"By Theorem 3.2, {_bound(sample.error_bound)}."
+        yield f"By Theorem 3.2, {_bound(sample.error_bound, enclosed)}."
     else:
         yield "Theorem 3.2 is not known to apply: it needs Ēₙ < r(V̄ₙ − Γ̄ₙ)."
     if sample.sharp_error_bound:
-        yield f"By its sharp form, {_bound(sample.sharp_error_bound)}."
+        yield f"By its sharp form, {_bound(sample.sharp_error_bound, enclosed)}."
     elif rates.quadratic:
         yield "Nor is its sharp form, which needs Ēₙ < r(2V̄ₙ − Γ̄ₙ)."
 
@@ -138,7 +144,7 @@ def _guarantee(name: str, guarantee: Guarantee | None, limit: int) -> Iterator[s
         yield f"{start} n = {guarantee.n:,} is too few."
     else:
         yield (
-            f"{start} At n = {guarantee.n:,}, {_bound(guarantee.bound)}, and "
+            f"{start} At n = {guarantee.n:,}, {_bound(guarantee.bound, enclosed=False)}, and "
             f"{guarantee.iterations} "
             f"step{'s reach' if guarantee.iterations != 1 else ' reaches'} that statistical floor."
         )
@@ -149,9 +155,8 @@ def _guarantees(found: Guarantees, rates: Rates) -> Iterator[str]:
     if rates.quadratic:
         yield from _guarantee("The sharp form", found.sharp, 2)
     if stated := [each for each in (found.theorem, found.sharp) if each]:
-        scaled = ", and scaled like 1/√n to larger samples" * any(
-            each.extrapolated for each in stated
-        )
+        extrapolated = any(each.extrapolated for each in stated)
+        scaled = ", and scaled like 1/√n to larger samples" if extrapolated else ""
         yield (
             f"These are estimates. ε₁, ε₂ and ε_s were simulated at δ = {found.delta:g} "
             f"(seed {found.seed}) on a fixed set of points{scaled}."

@@ -7,12 +7,14 @@ from ..engine.em import local_rate
 from ..engine.fixed_point import Ending, fixed_point
 from ..engine.setting import Setting
 from ..errors import InputError
-from ..models.surface import QuadraticSurface, Surface
+from ..models.surface import QuadraticSurface
 from ..numerics.arrays import Array, norm
 from .records import ErrorBound, SampleRates
 
 # Γₙ of a large sample is close to the population's, and needs no exhaustive search.
 _LARGE_SAMPLE = 300_000
+# From this n·p² on, a rugged one is searched mostly from the population's extrema.
+_COSTLY_SAMPLE = 2e8
 
 
 def error_bound(gamma: float, nu: float, error: float, radius: float) -> ErrorBound | None:
@@ -22,11 +24,11 @@ def error_bound(gamma: float, nu: float, error: float, radius: float) -> ErrorBo
 
 def sample_rates(setting: Setting, data: Array) -> SampleRates:
     surface, radius = setting.surface(data[None]), setting.radius
-    _require_unique_step(surface, len(data))
     small = data.size * max(1, setting.p // 10) < _LARGE_SAMPLE
     plan = suprema.EXHAUSTIVE if small and surface.exact else suprema.SAMPLE
     if surface.rugged and not small:
         plan = plan.following(setting.oracle.gamma_bar, setting.oracle.nu_bar)
+        plan = plan.thinned(data.size * setting.p / _COSTLY_SAMPLE)
     at, upper = suprema.gamma_bar(surface, radius, plan).at[0], None
     if enclosure := surface.gamma_ceiling(radius, at):
         upper, at = enclosure
@@ -61,7 +63,8 @@ def sample_rates(setting: Setting, data: Array) -> SampleRates:
     )
 
 
-def _require_unique_step(surface: Surface, n: int) -> None:
+def require_unique_step(setting: Setting, data: Array) -> None:
+    surface, n = setting.surface(data[None]), len(data)
     if not isinstance(surface, QuadraticSurface):
         return
     p = len(surface.theta_star)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..models.protocol import Model, Step, Stepper
 from ..models.surface import Surface
-from ..numerics.arrays import Array, blocks, norm, solve
+from ..numerics.arrays import Array, blocks, norm
 
 
 @dataclass(frozen=True)
@@ -86,11 +86,10 @@ def confined_em(surface: Surface, start: Array, steps: int, radius: float) -> Ar
 
 def step_jacobian(surface: Surface, offsets: Array) -> Array:
     """The derivative of the free EM step at one offset per data set, ``(batch, p, p)``."""
-    p = offsets.shape[-1]
     surrogate = surface.given(offsets[:, None])
     new = surrogate.maximiser()
     # Differentiating ∇₁Q(M(θ)|θ) = 0 gives M′ = curvature⁻¹·mixed.
-    rows = solve(surrogate.curvature(new, surface.step), surface.spread(np.eye(p)))
+    rows = np.asarray(np.linalg.inv(surrogate.curvature(new, surface.step)[:, 0]), dtype=float)
     return surface.mixed(offsets[:, None], new, rows)
 
 

@@ -104,9 +104,8 @@ def require_columns(shape: tuple[int, ...], width: int, reason: str) -> None:
     if len(shape) != 2 or not shape[0]:
         raise InputError(f"one data set must have rows and columns, not the shape {shape}")
     if shape[1] != width:
-        raise InputError(
-            f"the data have {shape[1]} column{'s' * (shape[1] != 1)} of numbers, but {reason}"
-        )
+        columns = "1 column" if shape[1] == 1 else f"{shape[1]} columns"
+        raise InputError(f"the data have {columns} of numbers, but {reason}")
 
 
 def shaped(model: Model, method: str, returned: Array, shape: tuple[int, ...]) -> Array:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..kernels.compiler import dense
 from ..numerics.arrays import Array, Mask, apply, distinct, norm, unit
+from ..numerics.ball import scan_points
 from ..numerics.derivatives import differentiate, for_neighbours
 from .surrogate import QuadraticSurrogate, Surrogate
 
@@ -101,6 +102,15 @@ class Surface(ABC):
         """The derivative of Γ at θ*, of shape ``(batch, p, p)``: the missing information."""
         centre = np.zeros((self.batch, 1, len(self.theta_star)))
         return differentiate(self.raw_gamma, centre, self.step)[:, 0].swapaxes(-1, -2)
+
+    @cached_property
+    def steepest(self) -> Array:
+        """The two directions ``(batch, 2, p)`` in which Γ grows fastest at θ*."""
+        return np.asarray(np.linalg.svd(self.gamma_jacobian)[2][:, :2], dtype=float)
+
+    def scatter(self, radius: float, count: int) -> Array:
+        """Fixed offsets ``(count or more, p)`` all over the ball, for a search to scan."""
+        return radius * scan_points(count, len(self.theta_star))
 
     def neighbours(self, best: Array, radius: float) -> Array:
         """Offsets in the ball from which rivals of the local maxima ``(batch, p)`` are reached."""

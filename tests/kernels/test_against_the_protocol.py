@@ -8,7 +8,7 @@ import pytest
 import emcheck as ec
 from emcheck.models.missing_covariates.patterns import Patterns
 from emcheck.numerics.arrays import apply
-from emcheck.numerics.spectra import eigenvalue_range
+from emcheck.numerics.spectra import eigenvalue_range, largest_eigenpair, least_eigenpair
 
 MODELS = [
     ec.SymmetricMixture(0.8),
@@ -90,3 +90,13 @@ def test_extreme_eigenvalues_against_lapack(p, scale):
     expected = np.linalg.eigvalsh(matrices)
     found = np.array(eigenvalue_range(scale * matrices)) / scale
     np.testing.assert_allclose(found, [expected[..., 0], expected[..., -1]], atol=1e-13, rtol=0)
+
+
+@pytest.mark.parametrize("spread", [0, 1e-3, 1])
+def test_lanczos_against_lapack(spread):
+    half = np.random.default_rng(0).standard_normal((150, 150))
+    matrix = 1e-150 * (np.eye(150) + spread * (half + half.T))
+    (value,), (vector,) = least_eigenpair(matrix[None])
+    np.testing.assert_allclose([value, vector @ matrix @ vector], np.linalg.eigvalsh(matrix)[0])
+    largest = abs(largest_eigenpair(matrix.dot, 150)[0])
+    np.testing.assert_allclose(largest, np.linalg.norm(matrix, 2), rtol=1e-2)

@@ -34,6 +34,28 @@ class MissingSurface(QuadraticSurface):
         rest = others * np.sqrt(radius**2 - moves**2) / np.maximum(norm(others), 1e-300)[:, None]
         return self.spread(np.concatenate([moves * axes - rest, moves * axes + rest]))
 
+    def scatter(self, radius: float, count: int) -> Array:
+        """Also points at which whole sets of coefficients nearly vanish or change sign.
+
+        Each such set has a local maximum of its own, which an even scatter almost never meets.
+        """
+        truth, rng = self.theta_star, np.random.default_rng(count)
+        shape, column = (count, len(truth)), (count, 1)
+        sides = np.where(rng.random(shape) < rng.choice([0, 0.5, 1], column), -1, 1)
+        small = self.sigma * rng.uniform(0.2, 1, column) * sides * np.where(truth < 0, -1, 1)
+        flipped = rng.random(shape) < rng.choice([0, 0, 0.3], column)
+        moves = np.where(flipped, -2 * truth, small - truth)
+        # Coefficients are offered a move in a random order, and take it if the ball has room.
+        offered = rng.random(shape) < rng.uniform(0.2, 1.2, column)
+        rows, room = np.arange(count), np.full(count, radius**2, dtype=float)
+        for j in rng.random(shape).argsort(axis=1).T:
+            moves[rows, j] *= offered[rows, j] & (moves[rows, j] ** 2 <= room)
+            room -= moves[rows, j] ** 2
+        # What room is left goes to an error in the others, which is often mostly in one.
+        errors = (moves == 0) * rng.standard_normal(shape) ** rng.choice([1, 5], column)
+        reach = np.sqrt(room)[:, None] * np.minimum(rng.uniform(0, 1.5, column), 1)
+        return np.concatenate([super().scatter(radius, count), moves + reach * unit(errors)])
+
     def neighbours(self, best: Array, radius: float) -> Array:
         """Local maxima differ in which coefficients vanish, change sign or take the large error."""
         truth, axes = self.theta_star, np.eye(len(self.theta_star), dtype=bool)
