@@ -1,9 +1,11 @@
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
 
 import emcheck as ec
+from emcheck.engine import suprema
 
 RNG = np.random.default_rng(0)
 
@@ -136,3 +138,78 @@ def test_bad_input_names_its_cause(arguments, cause, cli, tmp_path):
 def test_kappa_of_exactly_one_is_no_contraction():
     found = ec.rates("missing-covariates", [0], 0.001, missing=0.5)
     assert (found.oracle.largest_radius, "is not below 1" in str(found)) == (0, True)
+
+
+def test_the_worst_step_is_found_where_many_coefficients_vanish_together():
+    theta = [-2, -2, 3, 0, -1, 0, 7, 9, -2, -4]
+    assert ec.rates("missing-covariates", theta, 10, missing=0.1).oracle.worst_step >= 0.9063
+
+
+@pytest.mark.parametrize(
+    ("theta", "radius", "missing", "start"),
+    [
+        (
+            [0.0, 7.0, -2.0, 5.0, 4.0, -4.0, -2.0, 2.0, -1.0, 0.0, -2.0, -2.0],
+            7.3,
+            0.39,
+            [0.0, 7.23, 0.33, 5.33, 4.43, 0.41, 0.33, -0.33, 0.23, 0.0, 0.33, 0.33],
+        ),
+        (
+            [-0.6, 0.6, 0.3, 1.2, 7.7, 0.7, 0.4, -3.8, 0.3, -1.0, -0.4],
+            8.7,
+            0.2,
+            [0.27, -0.27, -0.26, -0.3, -0.51, -0.28, -0.26, -3.66, -0.26, 0.29, 0.26],
+        ),
+        ([0.0, -2.1, -14.2], 26.5, 0.24, [0.12, 0.16, 0.39]),
+    ],
+)
+def test_no_step_that_a_far_longer_search_found_is_missed(theta, radius, missing, start):
+    setting = ec.Setting(ec.MissingCovariates(missing=missing), theta, radius)
+    before, after = np.linalg.norm(
+        [start, setting.population_step(start)] - setting.theta_star, axis=1
+    )
+    assert before <= radius
+    assert suprema.worst_step(setting.population, radius).value[0] >= after / before
+
+
+def test_only_an_enclosed_supremum_is_worded_as_a_bound():
+    model, theta = ec.MissingCovariates(missing=0.02), np.array([1.0, -1.0])
+    data = model.sample(np.random.default_rng(0), theta, 3000, 1)[0]
+    searched = ec.rates(model, theta, 0.5, data=data, delta=0.3)
+    assert searched.sample.error_bound
+    assert searched.guarantees.theorem.bound
+    assert "at most" not in " ".join(str(searched).split())
+
+    data = ec.SymmetricMixture().sample(np.random.default_rng(0), 2 * theta, 3000, 1)[0]
+    enclosed = str(ec.rates("symmetric-mixture", 2 * theta, 0.5, data=data))
+    assert "steps is at most" in " ".join(enclosed.split())
+
+
+@pytest.mark.parametrize(("n", "snr"), [(50, 10), (300, 40)])
+def test_the_enclosure_closes_on_sharp_regressions(n, snr):
+    theta = snr * np.array([2, -1, 2]) / 3
+    data = ec.SymmetricRegression().sample(np.random.default_rng(n), theta, n, 1)[0]
+    found = ec.rates("symmetric-regression", theta, snr / 4, data=data).sample
+    assert found.gamma <= found.gamma_upper <= found.gamma * (1 + 1e-6)
+
+
+@pytest.mark.parametrize(
+    ("model", "p"),
+    [
+        (ec.SymmetricMixture(), 500),
+        (ec.SymmetricRegression(), 500),
+        (ec.MissingCovariates(missing=0), 130),
+        pytest.param(ec.MissingCovariates(), 500, marks=pytest.mark.slow),
+    ],
+    ids=str,
+)
+def test_memory_is_not_cubic_in_p(model, p):
+    ec.rates(model, [1, 1], 0.5)  # compiles the kernels, which is slow while memory is traced
+    tracemalloc.start()
+    try:
+        found = ec.rates(model, np.full(p, 2 / np.sqrt(p)), 0.5).oracle
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert found.local_rate <= found.worst_step * (1 + 1e-6) < 1
+    assert peak < 200e6

@@ -80,7 +80,7 @@ def test_the_ceiling_is_never_below_an_attained_value(kind, p, n, snr, radius, s
 @given(
     kind=SYMMETRIC,
     width=st.sampled_from([1.0, 0.1, 0.003]),
-    snr=st.sampled_from([0.5, 3, 10]),
+    snr=st.sampled_from([0.5, 3, 10, 40]),
     seed=SEEDS,
 )
 def test_each_cell_bounds_its_points(kind, width, snr, seed):
