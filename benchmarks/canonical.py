@@ -39,9 +39,9 @@ def missing_loop(rows, theta):
 
 
 WORK = [
-    ("Symmetric mixture", ec.SymmetricMixture(), mixture_loop, (5, 2, 2)),
-    ("Symmetric regression", ec.SymmetricRegression(), regression_loop, (7, 2, 2)),
-    ("Missing covariates", ec.MissingCovariates(missing=0.1), missing_loop, (14, 25, 6)),
+    ("Symmetric mixture", ec.SymmetricMixture(), mixture_loop, (10, 3, 2.2)),
+    ("Symmetric regression", ec.SymmetricRegression(), regression_loop, (12, 3.5, 2.2)),
+    ("Missing covariates", ec.MissingCovariates(missing=0.1), missing_loop, (30, 50, 12)),
 ]
 
 
@@ -53,12 +53,7 @@ def compare(name, model, loop, size, target):
     ours, found = best_time(lambda: ec.run_em(model, data, 1.2 * truth[None], STEPS).final)
     theirs, expected = best_time(lambda: [loop(rows, 1.2 * truth) for rows in data], attempts=2)
     np.testing.assert_allclose(found, expected, rtol=0, atol=1e-10)
-    note = ""
-    if loop is mixture_loop and p == 5:
-        scores = data[:, :, 0].ravel()[:10_000] * 2
-        bare, _ = best_time(lambda: [np.tanh(scores)[0] for _ in range(500)])
-        note = f"{ours / (bare / 5e6 * count * n * STEPS):.2f} of the cost of bare `np.tanh`"
-    return Row(name, f"{count:,} × {n:,} × {p}", ours, {"numpy loop": theirs}, target, note)
+    return Row(name, f"{count:,} × {n:,} × {p}", ours, {"numpy loop": theirs}, target)
 
 
 def rows():

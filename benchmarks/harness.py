@@ -13,7 +13,10 @@ HEADER = """\
 
 
 def best_time(work, attempts=ATTEMPTS):
-    """The least CPU time of a few attempts on one thread, and the result."""
+    """The least CPU time of a few attempts on one thread, and the result.
+
+    The first attempt also loads or compiles the kernels, so one attempt is only for a peer.
+    """
     results = []
     with threadpool_limits(1):
         timer = timeit.Timer(lambda: results.append(work()), timer=time.process_time)

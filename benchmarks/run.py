@@ -5,8 +5,10 @@ import sys
 
 from harness import HEADER
 
+MODULES = ["canonical", "supremum", "free_mixture", "hidden_markov", "diagnose", "verify"]
+
 if __name__ == "__main__":
     print(HEADER)
-    for name in sys.argv[1:] or ["canonical", "supremum", "free_mixture", "diagnose"]:
+    for name in sys.argv[1:] or MODULES:
         for row in importlib.import_module(name).rows():
             print(row, flush=True)

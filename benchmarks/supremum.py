@@ -37,4 +37,4 @@ def rows():
     best = np.maximum(found, expected)
     misses = [np.count_nonzero(values < best * (1 - 1e-6)) for values in (found, expected)]
     note = f"misses above 1e-6: {misses[0]} for emcheck, {misses[1]} for SLSQP"
-    yield Row("Γ̄ₙ", f"{DATA_SETS} × {N} × {P}", ours, {"SLSQP": theirs}, 20, note)
+    yield Row("Γ̄ₙ", f"{DATA_SETS} × {N} × {P}", ours, {"SLSQP": theirs}, 50, note)
