@@ -59,7 +59,7 @@ class Limit:
 
     @property
     def bic(self) -> float | None:
-        if self.failure or self.loglik is None:
+        if self.failure or self.loglik is None or not self.problem.model.rows_are_observations:
             return None
         return self.problem.model.free_count * math.log(self.problem.n) - 2 * self.loglik
 

@@ -1,6 +1,6 @@
 """From what a user hands over to a `Fit` and a `Problem`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any
@@ -193,6 +193,17 @@ class _ModelAdapter:
         self.model, self.__name__ = model, type(model).__name__
         if not model.admits(theta[None])[0]:
             raise InputError(f"θ is not a point in {self.__name__}'s parameter space")
+        # A model gives a mean over observations, and only its sampler shows what one of them is.
+        drawn = [model.sample(np.random.default_rng(0), theta, n, 1)[0] for n in (7, 12)]
+        if [np.shape(each)[:1] for each in drawn] == [(7,), (12,)]:
+            self.observations: Callable[[Array], float] = len
+        elif [np.sum(each) for each in drawn] == [7, 12]:
+            self.observations = np.sum
+        else:
+            raise InputError(
+                f"{self.__name__}'s data are neither n rows nor counts that sum to n, so its total "
+                "log-likelihood is unknown; give the model as step and log_likelihood instead"
+            )
 
     def step(self, data: Array, start: Parameters) -> Parameters:
         return {"theta": self.model.stepper(data[None])(start["theta"][None])[0]}
@@ -202,4 +213,4 @@ class _ModelAdapter:
         if not self.model.admits(theta)[0]:
             return np.nan
         mean = self.model.log_likelihood(theta, data[None])
-        return len(data) * float(shaped(self.model, "log_likelihood", mean, (1,))[0])
+        return self.observations(data) * float(shaped(self.model, "log_likelihood", mean, (1,))[0])

@@ -105,6 +105,11 @@ class ParametricModel(ABC):
     def support(self, theta: Array, data: Dataset) -> Array:
         """How many observations each component, or else each column, rests on."""
 
+    @property
+    def rows_are_observations(self) -> bool:
+        """Whether a `Dataset`'s n is the number of observations, as BIC needs."""
+        return True
+
     def least_support(self) -> int:
         """A maximum with less `support` than this may be spurious."""
         return 0

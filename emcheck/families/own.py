@@ -193,7 +193,7 @@ class OwnModel(ParametricModel):
         return sweep
 
     @cached_property
-    def has_independent_rows(self) -> bool:
+    def rows_are_observations(self) -> bool:
         """Whether the log-likelihood is a sum over rows, so that they may be drawn or repeated."""
         order = np.random.default_rng(0).permutation(self.whole.rows)
         theta, cut = self.pack(self.start), len(order) // 3 + 1
@@ -205,14 +205,14 @@ class OwnModel(ParametricModel):
         return bool(np.isclose(whole, sum(totals), rtol=1e-9, atol=0))
 
     def resample(self, rng: np.random.Generator, theta: Array, data: Dataset) -> Dataset:
-        if not self.has_independent_rows:
+        if not self.rows_are_observations:
             raise InputError(
                 "the bootstrap draws rows, but your log_likelihood is not a sum over the rows of X"
             )
         return super().resample(rng, theta, data)
 
     def subsample(self, rng: np.random.Generator, data: Dataset, rows: int) -> Dataset:
-        return super().subsample(rng, data, rows) if self.has_independent_rows else data
+        return super().subsample(rng, data, rows) if self.rows_are_observations else data
 
     def initial(self, rng: np.random.Generator, data: Dataset) -> Array:
         """Probabilities anywhere, and the rest scattered about the given fit."""

@@ -253,6 +253,27 @@ def test_a_model_of_emchecks_protocol_serves_too(model, theta):
     assert ec.diagnose(found.polished(), data, model=model).status == "converged"
 
 
+def test_a_model_of_a_table_of_counts_has_the_errors_of_its_total():
+    class Table(ec.Model):
+        q = None
+
+        def sample(self, rng, theta, n, size):
+            return rng.multinomial(n, np.r_[2 + theta, 1 - theta, 1 - theta, theta] / 4, size)
+
+        def log_likelihood(self, theta, data):
+            return Linkage().log_likelihood(data[0], {"p": theta[0]}) / data.sum()
+
+        def e_step(self, theta, data):
+            return Linkage().step(data[0], {"p": theta})["p"]
+
+        def m_step(self, expectations):
+            return expectations
+
+    found = ec.diagnose([0.5], Linkage.counts, model=Table())
+    assert found.standard_errors["theta"] == pytest.approx([377.5169**-0.5], rel=1e-5)
+    assert found.bic is None
+
+
 @pytest.mark.parametrize(
     ("members", "message"),
     [
