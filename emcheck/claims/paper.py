@@ -1,13 +1,17 @@
 """A paper: what a report says about the work that a set of claims comes from."""
 
+import difflib
+import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from types import ModuleType
 
 from ..errors import InputError
 from ..figures import Figure
-from ..results.outline import Cause, Outline, Section, statement_of
+from ..results.outline import Cause, Outline, Section, named_statements, statement_of
 from .claim import Claim, claims_in, in_words
+
+_SUPPLIED = {"rng", "results"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +19,7 @@ class Paper:
     """At the top level of a claims file, it gives that file's report a paper's front page."""
 
     title: str
-    authors: str = ""
+    authors: str | Sequence[str] = ""
     #: The ids of the main results, or the gist of each by its id.
     main: Sequence[str] | Mapping[str, str] = ()
     citation: str = ""
@@ -33,11 +37,60 @@ class Paper:
     #: Whether the claims paraphrase the paper. The report then says so, and lists no errata.
     restated: bool = False
 
+    def __post_init__(self) -> None:
+        authors = self.authors if isinstance(self.authors, list | tuple) else [self.authors]
+        if not all(isinstance(text, str) for text in (self.title, self.citation, *authors)):
+            raise InputError("a paper's title, authors and citation must be text")
+        for name, items, kind in [
+            ("sections", self.sections, Section),
+            ("causes", self.causes, Cause),
+        ]:
+            if not isinstance(items, list | tuple) or not all(isinstance(x, kind) for x in items):
+                raise InputError(f"{name} must be a list of ec.{kind.__name__}(title, ids)")
+        for name in ("names", "unchecked", "figures"):
+            if not isinstance(getattr(self, name), Mapping):
+                shape = "{function: [ids]}" if name == "figures" else "{id: text}"
+                raise InputError(f"{name} must be a dict, {shape}")
+        for place, ids in self._listed_ids():
+            if not isinstance(ids, list | tuple | Mapping) or not all(
+                isinstance(i, str) for i in ids
+            ):
+                raise InputError(f'{place} must list ids, as in ["lemma-1"], and not be {ids!r}')
+        self._check_figures()
+
+    def _check_figures(self) -> None:
+        for draw, ids in self.figures.items():
+            if not inspect.isfunction(draw) or set(inspect.signature(draw).parameters) - _SUPPLIED:
+                raise InputError("a figure is a function that takes rng, results, both or neither")
+            if not ids:
+                raise InputError(f"the figure {draw.__name__} needs the ids that it illustrates")
+        if len({draw.__name__ for draw in self.figures}) < len(self.figures):
+            raise InputError("two figures' functions have the same name; rename one")
+
+    def _listed_ids(self) -> list[tuple[str, Iterable[str]]]:
+        """Each list of ids, and what to call it in a message."""
+        return [
+            *((name, getattr(self, name)) for name in ("main", "added", "names")),
+            *((f"the section {each.title!r}", each.ids) for each in self.sections),
+            *((f"the cause {each.title!r}", each.ids) for each in self.causes),
+            *(("a figure", ids) for ids in self.figures.values()),
+        ]
+
+    def check_ids(self, claims: Sequence[Claim]) -> None:
+        """Refuse a misspelt id before the run, since the page would silently leave it out."""
+        known = [*self.outline(claims).parts, *self.unchecked]
+        for place, ids in self._listed_ids():
+            for id in (id for id in ids if id not in known):
+                close = difflib.get_close_matches(id, known, n=1)
+                hint = f"; did you mean {close[0]}?" if close else ""
+                raise InputError(
+                    f"{place} of the paper names {id!r}, which is no statement's id{hint}"
+                )
+
     def outline(self, claims: Sequence[Claim]) -> Outline:
-        named = {id for claim in claims for id in (claim.id, claim.corrected_by, *claim.uses)}
-        named |= {id for section in self.sections for id in section.ids}
-        named |= {id for cause in self.causes for id in cause.ids}
-        named |= {*self.main, *self.names, *self.added}
+        cited = {id for claim in claims for id in (claim.corrected_by, *claim.uses)}
+        cited |= {id for _, ids in self._listed_ids() for id in ids}
+        named = named_statements((claim.id for claim in claims), cited)
         parts: dict[str, list[str]] = {}
         for id in dict.fromkeys(claim.id for claim in claims):
             parts.setdefault(statement_of(id, named), []).append(id)
@@ -47,7 +100,7 @@ class Paper:
         names |= {repair: f"{names[id]}, corrected" for id, repair in repairs.items()}
         return Outline(
             self.title,
-            self.authors,
+            self.authors if isinstance(self.authors, str) else ", ".join(self.authors),
             self.citation,
             tuple(
                 section.with_repairs(repairs)
@@ -79,4 +132,6 @@ class Collection:
         if len(papers) > 1:
             raise InputError("there are two ec.Paper objects; give each paper a file of its own")
         claims = dict.fromkeys(claim for value in values for claim in claims_in(value))
+        if papers and claims:
+            papers[0].check_ids(list(claims))
         return cls(tuple(claims), papers[0] if papers else None, name)
