@@ -39,8 +39,9 @@ def published_bounds() -> ModuleType:
 def general_claims(*models: Family) -> list[Claim]:
     """The statements of §2 and §3 that need only the model protocol, on your own ``models``.
 
-    Each family must build an `emcheck.Setting`. Where a statement is misprinted, this is its
-    repair. The sharp forms are included for models whose Q is quadratic.
+    Each family must build an `emcheck.Setting`. Lemma 3.2 and Proposition 3.4 come repaired.
+    Theorems 3.2 to 3.4 come as printed, from a start in the ball, where only a contrived model
+    breaks them. The sharp forms are included for models whose Q is quadratic.
     """
     from .capabilities import capabilities
 

@@ -78,7 +78,8 @@ def test_a_file_named_like_a_library_does_not_shadow_it(cli, tmp_path):
 
 def test_an_id_selects_its_parts_and_no_longer_ids(cli):
     listed = [line.split()[0] for line in cli("list", "theorem-3.2")[1].splitlines()[1:]]
-    assert listed == ["theorem-3.2/coverage", "theorem-3.2/pathwise"]
+    assert {"theorem-3.2/coverage", "theorem-3.2/pathwise"} <= set(listed)
+    assert all(id.startswith("theorem-3.2/") for id in listed)
 
 
 def test_help_loads_no_numerical_library():

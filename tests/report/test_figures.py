@@ -1,24 +1,32 @@
-from concurrent.futures import BrokenExecutor, Executor, ThreadPoolExecutor
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from emcheck.theorems import collection
-from emcheck.theorems.wu2016.figures import contraction, rates
+from emcheck.theorems.wu2016.figures import contraction, coverage, rates
 
 from emcheck.claims.paper import Collection
 from emcheck.engine import suprema
-from emcheck.errors import WorkerLostError
-from emcheck.results import load_run
+from emcheck.judge.options import Options
+from emcheck.results import CoveragePoint, load_run
+from emcheck.results.merging import Entry
 from emcheck.results.outline import front_matter
-from emcheck.session.publishing import figures_for, publish
-from emcheck.session.workers import Workers
+from emcheck.session.folder import Folder
+from emcheck.session.publishing import Publisher
+
+
+def publish(results, folder, source=None, seed=7, interrupted=False):
+    """The front matter that a run with these results stores."""
+    folder.mkdir(exist_ok=True)
+    publisher = Publisher(Folder(folder), Options(seed), "selection", "wu2016")
+    for result in results:
+        publisher.add(Entry(result), None)
+    publisher.publish(source or collection(), None, interrupted=interrupted)
+    return front_matter(load_run(folder))
 
 
 @pytest.fixture(scope="module")
 def folder(catalogue_run, tmp_path_factory):
     folder = tmp_path_factory.mktemp("published")
-    publish(replace(catalogue_run, exhibits={}), folder, Workers(), collection())
+    publish(catalogue_run.results, folder)
     return folder
 
 
@@ -29,9 +37,22 @@ def drawn(folder):
 
 def test_the_whole_catalogue_gets_every_figure(folder, drawn):
     html = (folder / "index.html").read_text(encoding="utf-8")
-    assert html.count("<figure") == len(drawn) == 6
+    assert html.count("<figure") == len(drawn) == 7
     assert 'class="unparsed"' not in html
     assert "Not drawn" not in html
+
+
+def test_the_coverage_figure_draws_what_the_results_measured(result):
+    curve = (
+        CoveragePoint(0.2, 1400, 2000, 0.64, 0.76),
+        CoveragePoint(0.05, 1800, 2000, 0.86, 0.94),
+    )
+    lemma = result("lemma-3.2", "refuted", model="symmetric-regression", coverage_curve=curve)
+    figure = coverage.coverage([lemma, result("theorem-3.2/pathwise", model="symmetric-mixture")])
+    (panel,) = figure.panels
+    assert (figure.opening, panel.title) == (True, "Lemma 3.2")
+    assert panel.series[-1].x == pytest.approx((0.8, 0.95), abs=0.01)
+    assert [series.y for series in panel.series[1:]] == [(0.64, 0.76), (0.86, 0.94), (0.7, 0.9)]
 
 
 def test_figure_1_has_twenty_lines_at_each_size_and_they_gather(drawn):
@@ -78,29 +99,22 @@ def test_the_edges_of_a_map_agree_with_the_engines_search(model):
         assert suprema.worst_step(inside.population, inside.radius).value[0] < 1
 
 
-def test_a_selection_gets_its_own_figures_the_same_on_any_executor(drawn, result, run_of):
-    def figures(id, seed, executor=None):
-        return figures_for(collection().paper, run_of(result(id), seed=seed), Workers(executor))
+def test_a_selection_gets_its_own_figures_the_same_as_in_a_whole_run(drawn, result, tmp_path):
+    def figures(id, seed):
+        return publish([result(id)], tmp_path / f"{id}{seed}", seed=seed).figures
 
-    with ThreadPoolExecutor(1) as executor:
-        assert figures("theorem-3.1-sharp/bound", 7, executor) == [drawn["bounds"]]
-    assert figures("theorem-3.1", -8) != [drawn["bounds"]]
-    assert figures("lemma-e.1", 7) == []
+    assert figures("theorem-3.1", 7) == (drawn["bounds"],)
+    assert figures("theorem-3.1", -8) != (drawn["bounds"],)
+    assert figures("lemma-e.1", 7) == ()
 
 
-@pytest.mark.parametrize(("complete", "interrupted"), [(False, False), (True, True)])
-def test_a_run_cut_short_has_an_outline_and_no_figures(
-    result, run_of, tmp_path, complete, interrupted
-):
-    run = run_of(result("theorem-3.1"), scope="selection", complete=complete)
-    publish(run, tmp_path, Workers(), collection(), interrupted=interrupted)
-    stored = front_matter(load_run(tmp_path))
+def test_a_run_cut_short_has_an_outline_and_no_figures(result, tmp_path):
+    stored = publish([result("theorem-3.1")], tmp_path, interrupted=True)
     assert (stored.outline.citation, stored.figures) == ("arXiv:1611.00519v2", ())
 
 
-def test_a_users_claim_with_one_of_our_ids_gets_nothing_of_our_paper(result, run_of, tmp_path):
-    publish(run_of(result("theorem-3.1")), tmp_path, Workers(), Collection(()))
-    assert load_run(tmp_path).exhibits == {}
+def test_a_users_claim_with_one_of_our_ids_gets_nothing_of_our_paper(result, tmp_path):
+    assert publish([result("theorem-3.1")], tmp_path, Collection(())).outline.title == ""
     assert "arXiv" not in (tmp_path / "index.html").read_text(encoding="utf-8")
 
 
@@ -115,17 +129,3 @@ def test_a_users_claim_with_one_of_our_ids_gets_nothing_of_our_paper(result, run
 )
 def test_statements_have_the_names_that_a_reader_knows(id, name):
     assert collection().paper.outline(collection().claims).names[id] == name
-
-
-def test_a_worker_lost_over_the_figures_is_named(result, run_of, tmp_path):
-    class Dead(Executor):
-        def submit(self, *_):
-            raise BrokenExecutor
-
-    with pytest.raises(WorkerLostError, match="figures"):
-        publish(
-            run_of(result("theorem-3.1"), scope="selection"),
-            tmp_path,
-            Workers(Dead()),
-            collection(),
-        )

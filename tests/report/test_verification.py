@@ -185,7 +185,10 @@ def test_every_link_has_one_target_in_the_page(catalogue_page, catalogue_run):
 
 
 def test_the_whole_catalogue_is_placed_and_not_partial(catalogue_page):
-    assert "All four main theorems are supported." in catalogue_page.text
+    assert (
+        "Theorem 3.1 is supported. Theorems 3.2, 3.3 and 3.4 are refuted as printed, and supported "
+        "after repair." in catalogue_page.text
+    )
     assert "not checkable" in catalogue_page.text
     for absent in ("Partial run", "Other claims", "not run"):
         assert absent not in catalogue_page.text

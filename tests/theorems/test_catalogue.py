@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from emcheck.theorems import catalogue, general_claims
+from emcheck.theorems import catalogue, collection, general_claims
 from emcheck.theorems.wu2016 import orlicz
 from emcheck.theorems.wu2016.families import MIXTURE, TWO_NORMALS, regression
 from emcheck.theorems.wu2016.latent import cubature
@@ -47,6 +47,20 @@ def test_claims_are_described_and_point_at_claims():
         assert all([claim.statement, claim.title, claim.source]), claim.id
         assert {*claim.uses, claim.corrected_by} - {""} <= known, claim.id
     assert all(job.claim.impact and job.claim.consequence for job in ERRATA)
+
+
+def test_each_repair_is_run_on_every_model_that_refutes_its_original():
+    repaired = {
+        (job.claim.id.partition("/")[0], job.model) for job in jobs_of(catalogue(), "default")
+    }
+    wanted = {(job.claim.corrected_by, job.model) for job in ERRATA if job.claim.corrected_by}
+    assert wanted <= repaired
+
+
+def test_each_erratum_of_the_paper_has_one_cause():
+    listed = [id for cause in collection().paper.causes for id in cause.ids]
+    assert len(listed) == len(set(listed))
+    assert statements(ERRATA) - {"note-convex-q"} <= set(listed)
 
 
 def test_general_claims_go_by_what_each_claim_needs():

@@ -13,6 +13,8 @@ import emcheck as ec
 from emcheck.models.quadratic import QuadraticModel
 from emcheck.numerics.arrays import Array
 
+from .random_completeness import COMPLETENESS
+
 
 def canonical(
     model: QuadraticModel, signal: Array, omega: float, outer: float = math.inf
@@ -92,7 +94,7 @@ TWO_NORMALS = ec.Family(
 #: Any setting, whether or not EM contracts there.
 EVERY_MODEL = (MIXTURE, REGRESSION, MISSING, TWO_NORMALS)
 #: `about` for a statement that needs only the protocol, and no premise on the setting.
-for_any_model = partial(ec.about, needs="protocol", models=EVERY_MODEL)
+for_any_model = partial(ec.about, needs="protocol", models=[*EVERY_MODEL, COMPLETENESS])
 
 #: Settings on both sides of the edge of contraction, most of them inside it.
 CONTRACTING = (
@@ -108,7 +110,7 @@ CONCENTRATED = (
     MIXTURE.with_axes(**_SMALL, snr=ec.reals(1.6, 4), omega=ec.reals(0.2, 0.5)),
     REGRESSION.with_axes(**_SMALL, snr=ec.reals(4, 20), omega=ec.reals(0.1, 0.3)),
     MISSING.with_axes(
-        **_SMALL, snr=ec.reals(1, 2), omega=ec.reals(0.4, 0.7), missing=ec.reals(0, 0.06)
+        **_SMALL, snr=ec.reals(1, 2), omega=ec.reals(0.4, 0.7), missing=ec.reals(0.01, 0.06)
     ),
     TWO_NORMALS.with_axes(
         separation=ec.reals(8, 14),
@@ -120,8 +122,41 @@ CONCENTRATED = (
         n=ec.integers(4000, 8000),
     ),
 )
-#: The same for coverage, which on two normals needs too many large samples for a default run.
-COVERED = (*CONCENTRATED[:3], replace(CONCENTRATED[3], thorough_only=True))
+#: The failure probabilities at which the main theorems' coverage is measured.
+DELTAS = ec.among(0.2, 0.05, 0.01)
+#: Settings that meet (28) down to δ = 0.01, most of them narrowly. Samples are small, since the
+#: tolerances take many to calibrate. Something is always missing: with ε = 0, EM is least squares.
+_FEW = {"delta": DELTAS, "p": ec.among(1, 2)}
+COVERED = (
+    CONCENTRATED[0].with_axes(
+        **_FEW, n=ec.integers(320, 500), snr=ec.reals(2, 3), omega=ec.reals(0.35, 0.5)
+    ),
+    CONCENTRATED[1].with_axes(
+        **_FEW, n=ec.integers(750, 1000), snr=ec.reals(8, 20), omega=ec.reals(0.15, 0.25)
+    ),
+    CONCENTRATED[2].with_axes(
+        **_FEW,
+        n=ec.integers(550, 700),
+        snr=ec.reals(1, 1.5),
+        omega=ec.reals(0.7, 0.9),
+        missing=ec.reals(0.03, 0.06),
+    ),
+    # Two normals need thousands of observations in each data set.
+    replace(CONCENTRATED[3], thorough_only=True),
+)
+#: For the repairs, whose tolerances take three times the data sets. With p = 1 fewer rows do.
+COVERED_AT_A_THIRD = (
+    *(
+        model.with_axes(p=ec.among(1), n=ec.integers(n, n + 100))
+        for model, n in zip(COVERED, (250, 500, 400), strict=False)
+    ),
+    COVERED[3],
+)
+#: For statements that do not need (28).
+SMALL_SAMPLES = tuple(
+    model.with_axes(n=ec.integers(50, 200, log=True), delta=ec.among(0.2, 0.05))
+    for model in COVERED[:3]
+)
 
 #: Settings whose population is a grid of at most three dimensions; see `latent.cubature`.
 _GRIDDED = _shared(1, 2) | {"snr": ec.reals(0.2, 1.3), "omega": ec.reals(0.05, 0.5)}

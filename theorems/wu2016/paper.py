@@ -2,7 +2,8 @@
 
 import emcheck as ec
 
-from .figures import contraction, error_bounds, note, rates
+from .causes import CAUSES
+from .figures import contraction, coverage, error_bounds, note, rates
 
 _MAIN = {
     "theorem-3.1": r"With infinite data, EM contracts towards the truth at the oracle rate "
@@ -109,7 +110,9 @@ PAPER = ec.Paper(
         "and not checked. It needs a complete probability space, which it does not say."
     },
     added=["theorem-3.1-attained", "theorem-3.1-sharp", "theorem-3.2-sharp", "note-collapse"],
+    causes=CAUSES,
     figures={
+        coverage.coverage: coverage.STATEMENTS,
         rates.observed_rates: ["figure-1-spread", "figure-1-slopes"],
         rates.concentration: ["theorem-3.4"],
         error_bounds.bounds: [

@@ -8,7 +8,7 @@ from emcheck.engine import suprema
 from emcheck.numerics.arrays import dot, norm
 from emcheck.numerics.derivatives import hessian
 
-from ..families import for_any_model
+from ..families import MISSING, for_any_model
 from ..points import in_ball
 
 
@@ -42,8 +42,6 @@ def nu_tends_to_complete_information(setting: ec.Setting) -> ec.Comparison:
 @for_any_model(
     id="lemma-3.1",
     title="γ̄ and ν̄ are the best constants",
-    note="The paper's set of γ holds positive numbers only, so where γ̄ = 0, as when nothing is "
-    "missing, it is open and has no least member.",
     cases=14,
     replicates=1,
 )
@@ -56,7 +54,6 @@ def best_constants_are_feasible_and_attained(rng: Generator, setting: ec.Setting
     when $\nu \le \bar\nu$.
     """
     oracle, population = setting.oracle, setting.population
-    ec.require(oracle.gamma > 0, "γ̄ > 0")
     ec.require(oracle.nu > 0, "ν̄ > 0")
     assert oracle.nu_bar.new is not None
     old = np.concatenate(
@@ -70,3 +67,27 @@ def best_constants_are_feasible_and_attained(rng: Generator, setting: ec.Setting
         nu=ec.close(nu.min(), oracle.nu, rtol=population.precision),
         inside=ec.at_most([norm(old).max(), norm(new).max()], [setting.radius, setting.reach]),
     )
+
+
+@ec.about(
+    id="lemma-3.1/edge",
+    expect="refuted",
+    title="γ̄ belongs to the set of constants",
+    models=MISSING.with_axes(p=ec.among(1, 2)),
+    corrected_by="lemma-3.1-corrected",
+    impact="none",
+    consequence=r"(13) admits only $\gamma > 0$. Where nothing is hidden, as at $\epsilon = 0$, "
+    r"$\bar\gamma = 0$ and the set is open. Admitting $\gamma = 0$ repairs it.",
+    cases=8,
+    replicates=1,
+)
+@ec.always()
+def best_gamma_is_positive(setting: ec.Setting) -> ec.Comparison:
+    r"""$\mathcal{G}(r) = [\bar\gamma, \infty)$, which by (13) needs $\bar\gamma > 0$."""
+    return ec.below(0.0, setting.oracle.gamma)
+
+
+@best_gamma_is_positive.repair("γ̄ is the least constant, if zero is admitted")
+def best_gamma_is_feasible(rng: Generator, setting: ec.Setting) -> ec.Comparison:
+    r"""With $\gamma \ge 0$ in (13), $\mathcal{G}(r) = [\bar\gamma, \infty)$."""
+    return best_constants_are_feasible_and_attained.function(rng, setting)

@@ -1,4 +1,4 @@
-"""Proposition 3.3 and Theorem 3.2: each data set has a rate of its own."""
+"""Theorem 3.2: each data set has a rate of its own."""
 
 from dataclasses import dataclass
 
@@ -7,13 +7,20 @@ from numpy.random import Generator
 
 import emcheck as ec
 from emcheck.engine.fluctuation import quantities_on
-from emcheck.engine.numeric_surface import NumericSurface
 from emcheck.engine.setting import Quantities
 from emcheck.numerics.arrays import Array, norm
 
-from ..families import CONCENTRATED, CONTRACTING, COVERED, TWO_NORMALS, for_any_model
-from ..points import generalised_steps, in_ball, worst_start
-from .assumptions import Calibrate, calibrated, require_contraction
+from ..families import CONCENTRATED, CONTRACTING, COVERED, COVERED_AT_A_THIRD
+from ..points import in_ball, worst_start
+from ..random_completeness import COMPLETENESS
+from .assumptions import (
+    DELTA_SLIP,
+    Calibrate,
+    Tolerances,
+    calibrated,
+    require_contraction,
+    with_search,
+)
 
 _STEPS = 6
 _ON_ITERATES = (
@@ -50,81 +57,49 @@ class Descent:
         return ec.all_of(**{"(29)": unrolled, "(31)": self.step_le(rate, error / curvature)})
 
 
-def descend(rng: Generator, size: int, setting: ec.Setting, n: int, start: Array) -> Descent:
+def descend(
+    rng: Generator, size: int, setting: ec.Setting, n: int, start: Array, searched: bool = False
+) -> Descent:
     data = setting.draw(rng, n, size)
     path, surface = setting.sample_em(data, start, _STEPS), setting.surface(data)
-    return Descent(norm(path), quantities_on(surface, path[:, :-1], path[:, 1:]), surface.precision)
+    found = quantities_on(surface, path[:, :-1], path[:, 1:])
+    sample = with_search(found, setting, surface) if searched else found
+    return Descent(norm(path), sample, surface.precision)
 
 
-@for_any_model(
-    id="proposition-3.3",
-    title="The empirical contraction inequality",
-    uses=["lemma-3.2"],
-    note="It is checked on each data set, with K̄ₙ = Γ̄ₙ/V̄ₙ as on the event (24), and with the "
-    "suprema taken over the tested points.",
-    cases=50,
-)
-@ec.always(n=ec.integers(20, 2000, log=True))
-def step_error_le_rate_plus_drift(
-    rng: Generator, size: int, setting: ec.Setting, n: int
+def inequalities(
+    rng: Generator, size: int, tolerances: Tolerances, n: int, searched: bool = False
 ) -> ec.Comparison:
-    r"""Let $\theta \in B_r$ and $\theta' \in B_R$ with
-    $Q_n(\theta' \mid \theta) \ge Q_n(\theta^* \mid \theta)$. Then
-
-    $$\|\theta' - \theta^*\| \le \bar K_n\|\theta - \theta^*\| + \bar E_n/\bar V_n.$$
-    """
-    surface = setting.surface(setting.draw(rng, n, size))
-    old = in_ball(rng, (size, 4), setting.p, setting.radius)
-    new = generalised_steps(rng, surface.given(old), setting.outer_radius)
-    sample = quantities_on(surface, old, new)
-    ec.require(sample.nu > 0, "V̄ₙ > 0")
-    bounds = (sample.gamma[:, None] * norm(old) + sample.error[:, None]) / sample.nu[:, None]
-    return ec.at_most(norm(new), bounds, rtol=surface.precision)
-
-
-@ec.about(
-    id="proposition-3.3/definitions",
-    title="Γₙ, Vₙ and ℰₙ of two normals",
-    source="Definitions (8) to (10)",
-    models=TWO_NORMALS,
-    note="The paper prints these for its own three models, where the claims on its formulas "
-    "check them.",
-    cases=30,
-)
-@ec.always(n=ec.integers(20, 500, log=True))
-def closed_forms_eq_definitions(
-    rng: Generator, size: int, setting: ec.Setting, n: int
-) -> ec.Comparison:
-    r"""The engine's closed forms for $\Gamma_n$, $V_n$ and $\mathcal{E}_n$ equal the differences of
-    $Q_n$ that define them.
-    """
-    data = setting.draw(rng, n, size)
-    closed, defined = setting.surface(data), NumericSurface(setting.model, setting.theta_star, data)
-    old, new = in_ball(rng, (2, size, 1), setting.p, setting.radius)
-    return ec.all_of(
-        gamma=ec.close(closed.gamma(old), defined.gamma(old), rtol=1e-3, atol=1e-7),
-        concavity=ec.close(
-            closed.given(old).concavity(new),
-            defined.given(old).concavity(new),
-            rtol=1e-2,
-            atol=1e-9,
-        ),
-        error=ec.close(closed.error, defined.error, atol=1e-7),
-    )
+    """(29), (31) and (32), from the worst start."""
+    tolerances.require_enough_data()
+    run = descend(rng, size, tolerances.setting, n, worst_start(tolerances.setting), searched)
+    rate = tolerances.clipped_rate(run.sample)
+    fixed_floor = {"(32)": run.error_le(rate, tolerances.floor)}
+    return ec.all_of(run.contracts(rate, run.sample.nu), **fixed_floor)
 
 
 @ec.about(
     id="theorem-3.2/coverage",
+    expect={COMPLETENESS.name: "refuted"},
     title="The empirical inequality",
     needs="protocol",
-    models=COVERED,
+    models=[*COVERED, COMPLETENESS],
     uses=["lemma-3.2", "lemma-3.3", "proposition-3.3"],
-    note="The tolerances are calibrated at δ, as printed. " + _ON_ITERATES,
-    cases=20,
+    corrected_by="theorem-3.2-corrected",
+    impact="result",
+    consequence=DELTA_SLIP,
+    note=_ON_ITERATES + " Under random completeness they are the same at every point.",
+    cases=16,
 )
 @ec.with_probability(n=ec.integers(500, 5000, log=True), delta=ec.among(0.2))
 def error_le_geometric_plus_floor(
-    rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
+    rng: Generator,
+    size: int,
+    calibrate: Calibrate,
+    setting: ec.Setting,
+    n: int,
+    delta: float,
+    searched: bool = False,
 ) -> ec.Comparison:
     r"""If $\varepsilon_s + r\varepsilon_1 + r\varepsilon_2 < r(\bar\nu - \bar\gamma)$, then with
     probability $1 - \delta$ EM from $B_r$ has
@@ -136,19 +111,28 @@ def error_le_geometric_plus_floor(
     $\varepsilon_s/(\nu_n - \gamma_n)$.
     """
     require_contraction(setting)
-    tolerances = calibrated(calibrate, setting, n, delta)
-    tolerances.require_enough_data()
-    run = descend(rng, size, setting, n, worst_start(setting))
-    rate = tolerances.clipped_rate(run.sample)
-    fixed_floor = {"(32)": run.error_le(rate, tolerances.floor)}
-    return ec.all_of(run.contracts(rate, run.sample.nu), **fixed_floor)
+    return inequalities(rng, size, calibrated(calibrate, setting, n, delta, searched), n, searched)
+
+
+@error_le_geometric_plus_floor.repair(
+    "The empirical inequality, at δ/3",
+    needs="",
+    models=[*COVERED_AT_A_THIRD, COMPLETENESS],
+    uses=["lemma-3.2-corrected", "lemma-3.3", "proposition-3.3-corrected"],
+)
+def error_le_geometric_plus_floor_at_a_third(
+    rng: Generator, size: int, calibrate: Calibrate, setting: ec.Setting, n: int, delta: float
+) -> ec.Comparison:
+    r"""Theorem 3.2 holds if each $\varepsilon$ is taken at $\delta/3$."""
+    require_contraction(setting)
+    return inequalities(rng, size, calibrated(calibrate, setting, n, delta / 3), n)
 
 
 @ec.about(
     id="theorem-3.2/pathwise",
     title="The empirical inequality, on each data set",
     needs="protocol",
-    models=[*CONTRACTING[:3], CONCENTRATED[3]],
+    models=[*CONTRACTING[:3], CONCENTRATED[3], COMPLETENESS],
     note=_ON_ITERATES,
     cases=50,
 )
@@ -168,7 +152,7 @@ def error_le_geometric_plus_floor_of_margin(
     title="The empirical inequality at half the rate",
     source="Ours, after Theorem 3.2",
     needs="quadratic",
-    models=CONTRACTING[:3],
+    models=[*CONTRACTING[:3], COMPLETENESS],
     uses=["lemma-e.2"],
     note=_ON_ITERATES,
     cases=50,

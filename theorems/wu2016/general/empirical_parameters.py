@@ -8,7 +8,8 @@ from numpy.random import Generator
 import emcheck as ec
 from emcheck.engine.setting import Quantities
 
-from ..families import CONCENTRATED, COVERED, MIXTURE, REGRESSION
+from ..families import CONCENTRATED, COVERED, DELTAS, MIXTURE, REGRESSION, SMALL_SAMPLES
+from ..random_completeness import COMPLETENESS
 from .assumptions import ON_FIXED_POINTS, Calibrate, Tolerances, calibrated, sample_quantities
 
 _RANGES = {
@@ -17,7 +18,10 @@ _RANGES = {
     "omega": ec.reals(0.1, 0.5),
     "outer": ec.among(math.inf),
 }
-_AXES = {"n": ec.integers(50, 500, log=True), "delta": ec.among(0.2, 0.1)}
+_AXES = {"n": ec.integers(50, 200, log=True), "delta": DELTAS}
+_MIXTURE, _REGRESSION = (model.with_axes(**_RANGES, **_AXES) for model in (MIXTURE, REGRESSION))
+#: Where the originals are run, and the other models.
+_REPAIRED_MODELS = [_MIXTURE, _REGRESSION, SMALL_SAMPLES[2], COVERED[3], COMPLETENESS]
 _REPAIRED_AXES = {"n": ec.integers(200, 2000, log=True), "delta": ec.among(0.3)}
 
 
@@ -43,7 +47,7 @@ def near_oracle(sample: Quantities, tolerances: Tolerances) -> ec.Comparison:
     id="lemma-3.2",
     expect="refuted",
     title="The empirical parameters are bounded",
-    models=REGRESSION.with_axes(**_RANGES),
+    models=_REGRESSION,
     uses=["lemma-d.2"],
     corrected_by="lemma-3.2-corrected",
     impact="proof",
@@ -71,7 +75,7 @@ def parameters_bounded(
     title="The empirical parameters are bounded, at δ/3",
     source="Ours, repairing Lemma 3.2",
     needs="protocol",
-    models=[REGRESSION.with_axes(**_RANGES, n=_AXES["n"]), COVERED[0], *COVERED[2:]],
+    models=_REPAIRED_MODELS,
     note=ON_FIXED_POINTS,
     cases=10,
 )
@@ -90,7 +94,7 @@ def parameters_bounded_at_a_third(
     id="lemma-3.3",
     title="Enough data keep the floor inside the ball",
     needs="protocol",
-    models=CONCENTRATED,
+    models=[*CONCENTRATED, COMPLETENESS],
     note="Each data set is given the smallest tolerances under which it lies in the event (24).",
     cases=8,
 )
@@ -114,12 +118,12 @@ def error_lt_margin_of_enough_data(
     id="proposition-3.4",
     expect={"symmetric-regression": "refuted"},
     title="The empirical parameters concentrate",
-    models=[MIXTURE.with_axes(**_RANGES), REGRESSION.with_axes(**_RANGES)],
+    models=[_MIXTURE, _REGRESSION],
     uses=["lemma-3.2", "lemma-e.1"],
     corrected_by="proposition-3.4-corrected",
     impact="proof",
     consequence=r"Two events that each fail with probability $\delta$ are joined, which matters "
-    r"wherever $\varepsilon_2 > 0$. Theorem 3.4 has slack enough to survive as printed.",
+    r"wherever $\varepsilon_2 > 0$. Theorem 3.4 inherits that.",
     note=ON_FIXED_POINTS,
     cases=16,
 )
@@ -140,7 +144,7 @@ def parameters_concentrate(
     title="The empirical parameters concentrate, at δ/3",
     source="Ours, repairing Proposition 3.4",
     needs="protocol",
-    models=parameters_bounded_at_a_third.models,
+    models=_REPAIRED_MODELS,
     uses=["lemma-3.2-corrected", "lemma-e.1"],
     note=ON_FIXED_POINTS,
     cases=10,

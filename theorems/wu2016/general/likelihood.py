@@ -7,6 +7,7 @@ from numpy.random import Generator
 
 import emcheck as ec
 from emcheck.engine.em import run_em
+from emcheck.numerics.derivatives import hessian
 
 from ..families import EVERY_MODEL
 from ..latent import complete, cubature
@@ -50,6 +51,15 @@ def sample_likelihood_near_expected(
     return ec.at_most(np.abs(sample - expected), np.sqrt(setting.p / sample_size))
 
 
+def _at_strict_maximum(snr: float) -> ec.Setting:
+    setting = ec.Setting(ec.SymmetricMixture(), [snr], radius=min(0.1, snr or 0.1))
+    likelihoods = setting.population.log_likelihood(
+        setting.radius * np.linspace(-1, 1, 5)[None, :, None]
+    )[0]
+    ec.require(np.all(np.delete(likelihoods, 2) < likelihoods[2]), "θ* is a strict local maximum")
+    return setting
+
+
 @_about(
     id="remark-2.1",
     expect="refuted",
@@ -57,6 +67,7 @@ def sample_likelihood_near_expected(
     source="Remark after Proposition 2.1",
     models="symmetric-mixture",
     uses=["proposition-2.1"],
+    corrected_by="remark-2.1-corrected",
     impact="none",
     consequence=r"At $\theta^* = 0$ the mixture's $L_*$ is quartic. Nothing relies on the remark: "
     "Proposition 3.1 assumes a positive definite information outright.",
@@ -66,14 +77,17 @@ def sample_likelihood_near_expected(
 @ec.always(snr=ec.reals(0, 2))
 def information_positive_of_unique_maximum(snr: float) -> ec.Comparison:
     r"""If $\theta^*$ is a strict local maximum of $L_*$, then $\nabla^2 L_*(\theta^*) \prec 0$."""
-    setting = ec.Setting(ec.SymmetricMixture(), [snr], radius=min(0.1, snr or 0.1))
-    heights = setting.population.log_likelihood(
-        setting.radius * np.linspace(-1, 1, 5)[None, :, None]
-    )[0]
-    ec.require(np.all(np.delete(heights, 2) < heights[2]), "θ* is a strict local maximum")
+    setting = _at_strict_maximum(snr)
     rows, weights = cubature(setting)
     scores = setting.surface(rows[:, None]).error[:, 0]
     return ec.below(0.0 - weights @ scores**2, 0.0)
+
+
+@information_positive_of_unique_maximum.repair("At a maximum the Hessian is semi-definite", note="")
+def information_nonnegative_of_maximum(snr: float) -> ec.Comparison:
+    r"""At a strict local maximum, $\nabla^2 L_*(\theta^*) \preceq 0$."""
+    population = _at_strict_maximum(snr).population
+    return ec.at_most(hessian(population.log_likelihood, 1, 1e-3), 0.0, atol=1e-8)
 
 
 @_about(
@@ -140,9 +154,11 @@ def likelihood_rises(rng: Generator, size: int, setting: ec.Setting, n: int) -> 
     path = run_em(
         model, data, setting.theta_star + anywhere(rng, (size,), setting), steps=8
     ).iterates
-    heights = np.column_stack([model.log_likelihood(theta, data) for theta in path.swapaxes(0, 1)])
-    ec.require(np.isfinite(heights).all(axis=1), "no component collapses")
-    rounding = 1e-11 * (1 + np.abs(heights[:, :1]))
+    likelihoods = np.column_stack(
+        [model.log_likelihood(theta, data) for theta in path.swapaxes(0, 1)]
+    )
+    ec.require(np.isfinite(likelihoods).all(axis=1), "no component collapses")
+    rounding = 1e-11 * (1 + np.abs(likelihoods[:, :1]))
     expectations, first = model.e_step(path[:, 0], data), path[:, 1]
     nudges = 1e-4 * np.concatenate([np.eye(setting.p), -np.eye(setting.p)])
     rivals = np.column_stack([model.q(first * (1 + nudge), expectations) for nudge in nudges])
@@ -150,5 +166,5 @@ def likelihood_rises(rng: Generator, size: int, setting: ec.Setting, n: int) -> 
     rivals[np.isnan(rivals)] = -np.inf
     return ec.all_of(
         maximiser=ec.at_most(rivals, model.q(first, expectations)[:, None], rtol=0, atol=rounding),
-        ascent=ec.at_most(heights[:, :-1], heights[:, 1:], rtol=0, atol=rounding),
+        ascent=ec.at_most(likelihoods[:, :-1], likelihoods[:, 1:], rtol=0, atol=rounding),
     )

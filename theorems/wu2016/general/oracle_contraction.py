@@ -12,6 +12,7 @@ from emcheck.numerics.arrays import dot, norm
 
 from ..families import CONTRACTING, for_any_model
 from ..points import generalised_steps, in_ball, worst_start
+from ..random_completeness import COMPLETENESS
 from .assumptions import require_contraction
 
 _STEPS = 6
@@ -64,7 +65,7 @@ def step_error_le_kappa_of_no_loss(rng: Generator, setting: ec.Setting) -> ec.Co
     id="theorem-3.1",
     title="Oracle contraction",
     needs="protocol",
-    models=CONTRACTING,
+    models=[*CONTRACTING, COMPLETENESS],
     uses=["proposition-3.2", "lemma-3.1"],
     cases=24,
     replicates=1,
@@ -111,7 +112,7 @@ def reflected_step_attains_kappa(setting: ec.Setting) -> ec.Comparison:
     title="Exact M-steps contract at κ̄/2",
     source="Ours, after Theorem 3.1",
     needs="quadratic",
-    models=CONTRACTING[:3],
+    models=[*CONTRACTING[:3], COMPLETENESS],
     uses=["lemma-3.1", "lemma-e.2", "proposition-2.2"],
     cases=20,
     replicates=1,
