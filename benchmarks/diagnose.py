@@ -7,6 +7,7 @@ rounding by then. So it is given exactly the steps that it needs, counted before
 import copy
 import logging
 import warnings
+from functools import partial
 
 import numpy as np
 from harness import Row, best_time
@@ -15,6 +16,11 @@ from hidden_markov import as_hmmlearn
 import emcheck as ec
 
 ROWS, ACCURACY = 20_000, 1e-8
+
+
+def polish(fit, data):
+    found = ec.diagnose(fit, data)
+    return found.rate, found.polished()
 
 
 def steps_needed(model, data, start, end):
@@ -34,16 +40,16 @@ def compare_mixture():
     def packed(estimator):
         return model.pack({name: getattr(estimator, f"{name}_") for name in model.shapes})
 
-    seconds, polished = best_time(lambda: ec.diagnose(fit, data).polished())
+    seconds, (rate, polished) = best_time(lambda: polish(fit, data))
     steps = steps_needed(model, data, packed(fit), packed(polished))
     tight = copy.deepcopy(fit).set_params(warm_start=True, tol=0, max_iter=steps)
     with warnings.catch_warnings(action="ignore"):
         peer, continued = best_time(lambda: tight.fit(data), attempts=1)
     np.testing.assert_allclose(packed(continued), packed(polished), rtol=0, atol=ACCURACY)
-    return seconds, peer
+    return seconds, peer, rate
 
 
-def compare_chain():
+def compare_chain(transitions):
     """The same for hmmlearn, stopped after its default ten steps."""
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)  # it reports rounding as a fall
     model = ec.GaussianHMM(2, 1, "diag")
@@ -52,31 +58,34 @@ def compare_chain():
         values = estimator.startprob_, estimator.transmat_, estimator.means_, estimator.covars_
         return np.concatenate([np.ravel(value) for value in values])
 
-    truth = np.array([0.5, 0.5, 0.9, 0.1, 0.2, 0.8, 0, 1, 1, 1])
+    truth = np.array([0.5, 0.5, *transitions, 0, 1, 1, 1])
     rough = np.array([0.5, 0.5, 0.5, 0.5, 0.5, 0.5, -0.5, 1.2, 1.2, 1.2])
     data = model.sample(np.random.default_rng(0), truth, ROWS, 1)[0]
     fit = as_hmmlearn(model.unpack(rough), 10, covars_prior=0).fit(data)
-    seconds, polished = best_time(lambda: ec.diagnose(fit, data).polished())
+    seconds, (rate, polished) = best_time(lambda: polish(fit, data))
     steps = steps_needed(model, data, packed(fit), packed(polished))
     tight = as_hmmlearn(model.unpack(packed(fit)), steps, covars_prior=0)
     peer, continued = best_time(lambda: tight.fit(data), attempts=1)
     np.testing.assert_allclose(packed(continued), packed(polished), rtol=0, atol=ACCURACY)
-    return seconds, peer
+    return seconds, peer, rate
 
 
 def rows():
     for compare, size, library, target in (
         (compare_mixture, "two components 2σ apart", "scikit-learn", 80),
-        (compare_chain, "a chain of two states 1σ apart", "hmmlearn", 30),
+        # The gain grows as EM slows, so a very slow chain is followed by a quicker one.
+        (partial(compare_chain, (0.7, 0.3, 0.4, 0.6)), "two states 1σ apart", "hmmlearn", 30),
+        (partial(compare_chain, (0.9, 0.1, 0.2, 0.8)), "two states 1σ apart", "hmmlearn", 30),
     ):
         try:
-            seconds, peer = compare()
+            seconds, peer, rate = compare()
         except ModuleNotFoundError:  # without the library there is no fit to diagnose
-            seconds = peer = None
+            seconds = peer = rate = None
         yield Row(
             work="ec.diagnose, to within 1e-8 of the fixed point",
             size=f"{size}, n = {ROWS:,}",
             seconds=seconds,
             peers={library: peer},
             target=target,
+            note=f"EM's rate is {rate:.4f}" if rate else "",
         )
