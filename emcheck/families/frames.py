@@ -1,10 +1,10 @@
-"""The information of a latent model, from differences of its step in a frame that it knows.
+"""Frames in which the complete information is the identity, and a step's differences in them.
 
-Where the complete information is the identity, the Jacobian of an exact EM step is the missing
-information. So q free parameters cost 2q steps, and no second difference loses digits.
+There the Jacobian of an exact EM step is the missing information. So q free parameters cost 2q
+steps, and no second difference loses digits.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,17 +36,28 @@ def simplex_frames(start: int, laws: Array, masses: Array, held: Mask) -> Iterat
         yield Frame(own[~held[own]], roots[:, None] * tangents / np.sqrt(mass))
 
 
+def side_by_side(frames: Sequence[Frame], size: int) -> Array:
+    """One frame for all ``size`` entries of θ."""
+    edges = np.cumsum([0, *(part.changes.shape[1] for part in frames)])
+    whole = np.zeros((size, edges[-1]))
+    for (places, changes), first, last in zip(frames, edges, edges[1:], strict=False):
+        whole[places, first:last] = changes
+    return whole
+
+
+def _dual(frame: Frame) -> Frame:
+    """Its columns read off the coordinates of a change in ``frame``."""
+    sizes = np.linalg.norm(frame.changes, axis=1, keepdims=True)
+    return Frame(frame.places, np.linalg.pinv(frame.changes / sizes).T / sizes)
+
+
 def information_in(
     frames: Iterable[Frame], sweep: Sweep, theta: Array, boundary: Boundary, least_mass: float
 ) -> Information:
     """``least_mass`` is the share of the rows that the smallest component has."""
     kept = [part for part in frames if part.changes.size and not boundary.fixed[part.places].any()]
-    edges = np.cumsum([0, *(part.changes.shape[1] for part in kept)])
-    frame, dual = np.zeros((len(theta), edges[-1])), np.zeros((edges[-1], len(theta)))
-    for (places, changes), first, last in zip(kept, edges, edges[1:], strict=False):
-        sizes = np.linalg.norm(changes, axis=1)
-        frame[places, first:last] = changes
-        dual[first:last, places] = np.linalg.pinv(changes / sizes[:, None]) / sizes
+    frame = side_by_side(kept, len(theta))
+    dual = side_by_side([_dual(part) for part in kept], len(theta)).T
     room = np.where(frame != 0, boundary.gaps(theta)[:, None] / np.abs(frame), np.inf)
     lengths = _STEP * room.min(axis=0, initial=np.sqrt(least_mass))
     moves = np.empty(frame.shape)

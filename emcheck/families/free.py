@@ -163,7 +163,7 @@ class ParametricModel(ABC):
         """What users call the option behind `ridge_share`."""
         return "reg_covar"
 
-    def ridge_share(self, theta: Array, data: Dataset | None = None) -> float:
+    def ridge_share(self, theta: Array, data: Dataset) -> float:
         """The largest part of any variance, in any direction, that is due to ``reg_covar``."""
         return 0.0
 

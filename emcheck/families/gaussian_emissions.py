@@ -161,7 +161,7 @@ class GaussianEmissions(LatentModel):
         # A covariance of its own can fit as many rows as there are columns exactly.
         return 2 * self.dimensions + 2 if self.covariance_type == "full" else 4
 
-    def ridge_share(self, theta: Array, data: Dataset | None = None) -> float:
+    def ridge_share(self, theta: Array, data: Dataset) -> float:
         ridge = self.ridge if self.form.diagonal else np.diag(self.ridge)
         return self._share_of(ridge, theta) if ridge.any() else 0.0
 

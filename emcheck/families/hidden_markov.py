@@ -137,7 +137,8 @@ class HiddenMarkov(LatentModel):
         """Emissions as for a mixture. Most starts make the states persist, as they usually do."""
         seen = ~np.isnan(data.rows).all(axis=1)
         shares, emissions = self.guess(rng, Dataset(data.rows if seen.all() else data.rows[seen]))
-        k, persistence = self.components, max(0.0, rng.uniform(-0.3, 0.95))
+        k = self.components
+        persistence = rng.uniform(0.7, 0.95) if rng.random() < 0.6 else rng.uniform(0, 0.3)
         odds = shares * rng.gamma(2.0, size=(k, k))
         moving = odds / odds.sum(axis=1, keepdims=True)
         transitions = persistence * np.eye(k) + (1 - persistence) * moving

@@ -1,5 +1,6 @@
 """The hidden half of a mixture: weights, and the E-step, a cache-sized block of rows at a time."""
 
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,9 +11,10 @@ import numpy as np
 from ..kernels.posterior import STRIP, exponentiate, normalise
 from ..numerics.arrays import BLOCK_ELEMENTS, Array, dot
 from .constraints import SIMPLEX, Parameter
-from .frames import Frame, information_in, simplex_frames
+from .frames import simplex_frames
 from .free import Dataset, Information, Sweep
 from .latent import Labels, LatentModel
+from .louis import ComponentScores, missing_information
 from .strips import Block, Strips
 
 #: A weight below this is a component that EM has emptied.
@@ -104,14 +106,22 @@ class Mixture(LatentModel):
     def sweep_on(self, data: Dataset) -> Sweep:
         return self.sweeper(data.rows[None], data.counts)
 
-    def weight_frame(self, theta: Array) -> Frame:
-        """The frame of all K weights, of which θ lacks the last."""
-        nothing_held = np.zeros(self.components, dtype=bool)
-        return next(simplex_frames(0, self.weights(theta)[None], np.ones(1), nothing_held))
+    @abstractmethod
+    def scores(self, theta: Array, data: Dataset) -> tuple[Array, list[ComponentScores]]:
+        """`Information.frame`, with zeros in the weights' columns, and the scores in it."""
 
     def information(self, theta: Array, data: Dataset) -> Information:
-        sweep, strips = self.sweep_on(data), self.strips(data.rows[None], data.counts)
-        held, tally = self.boundary.edges(sweep, theta).held, self.expect(theta[None], strips)[0]
-        places, changes = self.weight_frame(theta)
-        frames = Frame(places[:-1], changes[:-1]), *self.emission_frames(theta, tally, data.n, held)
-        return information_in(frames, sweep, theta, self.boundary, self.weights(theta).min())
+        (frame, parts), weights, free = (
+            self.scores(theta, data),
+            self.weights(theta),
+            self.hidden_size,
+        )
+        [(_, changes)] = simplex_frames(
+            0, weights[None], np.ones(1), np.zeros(free + 1, dtype=bool)
+        )
+        frame[:free, :free] = changes[:-1]
+        posterior = self.posterior(theta[None], data.rows[None])[0].T
+        of_weights = changes / weights[:, None]
+        return Information(
+            frame, missing_information(data, posterior, of_weights, parts, len(frame.T))
+        )

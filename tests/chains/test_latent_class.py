@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import emcheck as ec
+from emcheck.families.mixture import Mixture
 
 # Stouffer and Toby (1951): how many of 216 people gave each pattern of four answers.
 PATTERNS = np.array([[int(bit) for bit in f"{15 - i:04b}"] for i in range(16)])
@@ -105,3 +106,21 @@ def test_a_column_of_names_is_not_taken_for_an_item():
     frame.loc[1, "who"] = "person 0"
     with pytest.raises(ec.InputError, match="'who' has 99 categories"):
         ec.diagnose_data(frame, "latent-class")
+
+
+@pytest.mark.parametrize("name", ["latent-class", "poisson-mixture"])
+def test_the_exact_information_is_what_differences_of_the_likelihood_show(name, monkeypatch):
+    rng, (_, rows) = np.random.default_rng(2), survey()
+    if name == "latent-class":
+        rows[rng.random(rows.shape) < 0.1] = np.nan
+    else:  # with a rate on its edge
+        rows = rng.poisson(rng.choice([[0, 3], [4, 5]], 600))
+    counts = rng.integers(1, 4, len(rows))
+    exact = ec.diagnose_data(rows, name, counts=counts, starts=3)
+    monkeypatch.setattr(Mixture, "information", lambda *_: None)
+    other = ec.diagnose(exact.polished(), np.repeat(rows, counts, axis=0))
+    assert exact.rate == pytest.approx(other.rate, abs=1e-6)
+    for key, errors in exact.standard_errors.items():
+        assert np.ma.filled(errors, 0) == pytest.approx(
+            np.ma.filled(other.standard_errors[key], 0), abs=1e-5
+        )

@@ -67,8 +67,8 @@ class GaussianHMM(GaussianEmissions, HiddenMarkov):
         prior = self.prior._replace(mean=(self.prior.mean - shift) / scale, squares=squares)
         return replace(model, prior=prior)
 
-    def ridge_share(self, theta: Array, data: Dataset | None = None) -> float:
-        if not (self.prior and data):
+    def ridge_share(self, theta: Array, data: Dataset) -> float:
+        if not self.prior:
             return super().ridge_share(theta, data)
         rows = self.support(theta, data).reshape(-1, *(1,) * (1 if self.form.diagonal else 2))
         rows = rows.sum() if self.covariance_type == "tied" else rows

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from ...numerics.arrays import Array
 from ..categorical_emissions import CategoricalEmissions
-from ..mixture import Mixture
+from ..discrete_mixture import DiscreteMixture
 
 
 @dataclass(frozen=True)
-class LatentClass(CategoricalEmissions, Mixture):
+class LatentClass(CategoricalEmissions, DiscreteMixture):
     """θ is K − 1 ``weights``, then all of the ``probabilities``, K × items × categories."""
 
     name = "latent-class"
@@ -19,3 +19,7 @@ class LatentClass(CategoricalEmissions, Mixture):
 
     def standard_order(self, theta: Array) -> NDArray[np.intp]:
         return np.argsort(-self.weights(theta))
+
+    def log_gradients(self, own: Array, rows: Array) -> Array:
+        given = rows[:, None] == np.arange(self.sizes.max())[:, None]
+        return np.asarray(given.reshape(len(own), -1), dtype=float)

@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 
-from ..mixture import Mixture
+from ...numerics.arrays import Array
+from ..discrete_mixture import DiscreteMixture
 from ..poisson_emissions import PoissonEmissions
 
 
 @dataclass(frozen=True)
-class PoissonMixture(PoissonEmissions, Mixture):
+class PoissonMixture(PoissonEmissions, DiscreteMixture):
     """θ is K − 1 ``weights``, then the ``rates``, which are K × d."""
 
     name = "poisson-mixture"
+
+    def log_gradients(self, own: Array, rows: Array) -> Array:
+        return rows - own[:, None]
