@@ -70,11 +70,17 @@ def _input_for(file: str) -> str | None:
         return None
     for place, part in enumerate(path.parts[:-1]):
         if part in _SITES:
-            return INSTALLED + path.parts[place + 1]
+            # A search for plugins reads the metadata of every package, used or not.
+            top = path.parts[place + 1]
+            return None if top.endswith((".dist-info", ".egg-info")) else INSTALLED + top
     storage = os.environ.get(HYPOTHESIS_STORAGE, os.path.abspath(".hypothesis"))
     ignored: list[Path | str] = [*own_folders(), sysconfig.get_path("stdlib"), storage]
-    ignored += ["/proc", "/sys"]
+    ignored += ["/proc", "/sys", *(entry for entry in sys.path if _is_stdlib_zip(entry))]
     return None if any(map(path.is_relative_to, ignored)) else str(path)
+
+
+def _is_stdlib_zip(entry: str) -> bool:
+    return entry.endswith(f"python{sys.version_info.major}{sys.version_info.minor}.zip")
 
 
 def _is_bytecode(file: str) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -27,6 +28,9 @@ from .workers import Lane, Workers
 
 Draw = Callable[..., Figure]
 
+#: A save that takes more seconds than this may wait for further results.
+_QUICK_SAVE = 0.01
+
 
 class Publisher:
     """One command's results on one subject, on their way into a folder."""
@@ -47,6 +51,7 @@ class Publisher:
         )
         self.entries: list[Entry] = []
         self.pending: set[CheckKey] = set()
+        self._saved, self._next_save = 0, 0.0
 
     @property
     def run(self) -> Run:
@@ -72,6 +77,15 @@ class Publisher:
 
     def save(self) -> Run:
         return self.folder.add(self.plan, self.entries, self.pending)
+
+    def save_if_due(self) -> None:
+        """Rewriting a large run after each of many quick claims would take quadratic time."""
+        if len(self.entries) > self._saved and time.monotonic() >= self._next_save:
+            start = time.thread_time()
+            self.save()
+            seconds = time.thread_time() - start
+            self._saved = len(self.entries)
+            self._next_save = time.monotonic() + (30 * seconds if seconds > _QUICK_SAVE else 0)
 
     def publish(
         self, source: papers.Collection, workers: Workers | None, *, interrupted: bool = False

@@ -101,6 +101,7 @@ class Session:
 
         def idle() -> None:
             meanwhile()
+            self.publisher.save_if_due()
             if steered_here:  # This takes a second, which is best spent while the workers search.
                 importlib.import_module("statsmodels.stats.proportion")
 
@@ -113,9 +114,10 @@ class Session:
                 on_result(result, seconds)
         # A neighbour may have brought the worker down, so each of these gets a turn alone.
         for job in suspects:
-            ((_, lane, result, seconds),) = workers.each([job], check, meanwhile)
+            ((_, lane, result, seconds),) = workers.each([job], check, idle)
             self._record(job, lane, result, seconds)
             on_result(result, seconds)
+        self.publisher.save()
 
     def _record(self, job: Job, lane: Lane, result: Result, seconds: float) -> None:
         origin = self._origins.get(job.claim.id)
@@ -123,4 +125,4 @@ class Session:
         inputs = self._fingerprints.inputs(origin, self._fingerprints.names(lane.opened))
         entry = Entry(result, origin, seconds, self._fingerprints.of(job, inputs), inputs)
         self.publisher.add(entry, job.claim.certificate)
-        self.publisher.save()
+        self.publisher.save_if_due()

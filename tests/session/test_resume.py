@@ -126,3 +126,10 @@ def test_a_change_inside_a_librarys_wrapper_is_seen(wrapper, cli, tmp_path):
     for top, status in [(1, 0), (40, 1)]:
         (tmp_path / "mine.py").write_text(f"{head}TOP = {top}\n{WRAPPED[wrapper]}{claim}")
         assert cli("verify", "mine.py", "--jobs=1", "--resume")[0] == status
+
+
+def test_resume_does_not_depend_on_packages_that_were_never_imported(run, write, saved):
+    run("emcheck", "verify", write("mine.py", holds=3), "--jobs=1")
+    inputs = saved("reports")["inputs"]["holds"]
+    assert "../mine.py" in inputs
+    assert [name for name in inputs if "xdist" in name] == []
