@@ -34,6 +34,12 @@ def factorise(matrix: Array) -> None:
             matrix[i, j] = rest * reciprocal
 
 
+@inline
+def _cell(cells: Array, index: int) -> float:
+    """An unsigned index spares the check for a negative one, which costs more than the read."""
+    return float(cells[np.uint64(index)])
+
+
 @kernel
 def sort_by_pattern(
     cells: Array,
@@ -56,7 +62,9 @@ def sort_by_pattern(
         for row in range(n):
             node = 0
             for j in range(1, p + 1):
-                branch = 2 * node + math.isnan(own[row * row_step + j * column_step])
+                branch = np.uint64(
+                    2 * node + math.isnan(_cell(own, row * row_step + j * column_step))
+                )
                 node = tree[branch]
                 if not node:
                     node = tree[branch] = nodes
@@ -96,11 +104,11 @@ def compress(
         while start < n:
             rows = order[b, start : ends[b, pattern]]
             start, pattern, example = start + len(rows), pattern + 1, own[rows[0] * row_step :]
-            seen = p + 1
+            seen, share = p + 1, len(rows) / n
             for j in range(p):
-                if math.isnan(example[(j + 1) * column_step]):
-                    seen -= 1
-                    base[b, j, j] += len(rows) / n
+                hidden = math.isnan(_cell(example, (j + 1) * column_step))
+                seen -= hidden
+                base[b, j, j] += hidden * share
             pooled = len(rows) > seen or seen > p
             if pooled:
                 clear(moments.reshape(-1))
@@ -109,8 +117,8 @@ def compress(
                     for j in range(p + 1):
                         column = own[(j + 1) % (p + 1) * column_step :]
                         for i in range(len(some)):
-                            cell = column[some[i] * row_step]
-                            gathered[j, i] = 0.0 if j < p and math.isnan(cell) else cell * scale
+                            cell = _cell(column, some[i] * row_step)
+                            gathered[j, i] = 0.0 if (j < p) & math.isnan(cell) else cell * scale
                         clear(gathered[j, len(some) :])
                     add_products(gathered, gathered, (len(some) + LANES - 1) & -LANES, moments)
                 for j in range(p + 1):
@@ -122,17 +130,16 @@ def compress(
             for index in range(p + 1 if pooled else len(rows)):
                 if pooled and moments[index, index] == 0 and index < p:
                     continue
-                tile, i = tiles[b, count // length], count % length
+                tile, i = tiles[b, count // length], np.uint64(count % length)
                 row = own[rows[0 if pooled else index] * row_step :]
                 for j in range(p + 1):
-                    cell = row[(j + 1 if j < p else 0) * column_step]
-                    hidden = j < p and math.isnan(cell)
+                    cell = _cell(row, (j + 1 if j < p else 0) * column_step)
+                    hidden = (j < p) & math.isnan(cell)
                     tile[p + 1 + j, i] = hidden
-                    if pooled:
-                        tile[j, i] = moments[j, index] if j >= index else 0.0
-                    else:
-                        tile[j, i] = 0.0 if hidden else cell * scale
-                tile[-1, i] = (len(rows) * (index == p) if pooled else 1) / n
+                    tile[j, i] = (0.0 if hidden else cell) * scale
+                for j in range(p + 1 if pooled else 0):
+                    tile[j, i] = moments[j, index] if j >= index else 0.0
+                tile[-1, i] = share * (index == p) if pooled else 1 / n
                 count += 1
         kept[b] = (count + LANES - 1) // LANES * LANES
         for k in range((count + length - 1) // length):
