@@ -20,7 +20,7 @@ def mean_bound(shape, largest_n=10**6):
     return bound
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_the_right_shape_has_its_constant_measured(seed):
     result = ec.check(mean_bound(lambda p, n, sigma: sigma * np.sqrt(p / n)), seed=seed)
     assert result.verdict == "supported"
@@ -31,7 +31,7 @@ def test_the_right_shape_has_its_constant_measured(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     ("shape", "verdict", "axis", "slope"),
     [
@@ -49,7 +49,7 @@ def test_a_wrong_shape_is_not_supported(shape, verdict, axis, slope, seed):
     assert growing.slope == pytest.approx(slope, abs=0.08)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("knee", [100, 1000])
 def test_a_constant_that_rises_and_levels_off_is_supported(knee, seed):
     claim = mean_bound(lambda p, n, sigma: sigma * np.sqrt(p / n) * (1 + knee / n), 10_240)

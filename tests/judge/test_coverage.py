@@ -7,7 +7,7 @@ from scipy.special import chdtri
 import emcheck as ec
 from emcheck.judge.calibration import quantile_bounds
 
-SEEDS = range(30)
+SEEDS = [*range(6), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(6, 30))]
 
 
 def chi_squared_bound(failure_rate):

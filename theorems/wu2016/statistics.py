@@ -120,6 +120,13 @@ def bound_on(statistic: Callable[..., Array]) -> Callable[[Callable[..., float]]
             return ec.at_most(statistic(rng, size, setting, n), bound)
 
         statement.__doc__ = shape.__doc__
+        vars(statement)["shape"] = shape
         return statement
 
     return decorate
+
+
+def shape_of(claim: ec.Claim) -> Callable[..., float]:
+    """The right side of a claim that `bound_on` made."""
+    shape: Callable[..., float] = vars(claim.function)["shape"]
+    return shape

@@ -8,6 +8,7 @@ from emcheck.numerics.arrays import Array
 
 from ..bounds import MIXTURE_EXPONENT, bounds_of, snr_and_omega
 from ..canonical import IN_PARTS, SAMPLES, SCALED, SNR_EXCESS, root_rate
+from ..conclusions import Measured, whole_corollary
 from ..families import mixture
 from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import spread
@@ -89,3 +90,22 @@ def rate_gap_le_in_units(setting: ec.Setting, n: int, delta: float) -> float:
     $1 - \delta$.
     """
     return (1 + snr_and_omega(setting)[0]) ** 2 * root_rate(setting, n, delta)
+
+
+_RATE, _MARGIN = Measured(rate_gap_le_in_units, 0.5), Measured(margin_spent_le, 2.4)
+
+
+def _margin_in_units(setting: ec.Setting, n: int, delta: float) -> float:
+    """(43) has a constant for each term. That of K², here (1 + η)², is the rate's."""
+    statistical = (1 + 1 / snr_and_omega(setting)[0]) * root_rate(setting, n, delta)
+    return _RATE(setting, n, delta) / 2 + _MARGIN.constant * statistical
+
+
+AS_A_WHOLE = whole_corollary(
+    "corollary-4.2-corrected/whole",
+    "(43)",
+    _FAMILY.with_axes(p=ec.among(1, 2, 4), snr_excess=ec.reals(0.3, 3)),
+    margin=_margin_in_units,
+    rate=_RATE,
+    floor=Measured(floor_le, 0.4),
+)

@@ -7,6 +7,7 @@ import emcheck as ec
 
 from ..bounds import bounds_of, snr_and_omega
 from ..canonical import IN_PARTS, SAMPLES, SCALED, SNR_EXCESS, floor_shape
+from ..conclusions import Measured, whole_corollary
 from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import SMALL_EXPONENT
 from .oracle import contracting
@@ -77,3 +78,13 @@ def margin_spent_le(setting: ec.Setting, n: int, delta: float) -> float:
         _gamma_term(setting, n, delta) + 1 + (1 + 2 * snr) / (omega * snr) * math.sqrt(setting.p)
     )
     return terms * math.sqrt(math.log(1 / delta) / n)
+
+
+AS_A_WHOLE = whole_corollary(
+    "corollary-4.4/whole",
+    "(55)",
+    _FAMILY.with_axes(p=ec.among(1, 2), snr_excess=ec.reals(8, 64), share=ec.reals(0.4, 0.6)),
+    margin=Measured(margin_spent_le, 0.1),
+    rate=Measured(rate_gap_le, 0.3),
+    floor=Measured(floor_le, 0.1),
+)
