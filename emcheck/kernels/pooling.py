@@ -130,16 +130,16 @@ def compress(
             for index in range(p + 1 if pooled else len(rows)):
                 if pooled and moments[index, index] == 0 and index < p:
                     continue
-                tile, i = tiles[b, count // length], np.uint64(count % length)
+                tile, place = tiles[b, count // length], np.uint64(count % length)
                 row = own[rows[0 if pooled else index] * row_step :]
                 for j in range(p + 1):
                     cell = _cell(row, (j + 1 if j < p else 0) * column_step)
                     hidden = (j < p) & math.isnan(cell)
-                    tile[p + 1 + j, i] = hidden
-                    tile[j, i] = (0.0 if hidden else cell) * scale
+                    tile[p + 1 + j, place] = hidden
+                    tile[j, place] = (0.0 if hidden else cell) * scale
                 for j in range(p + 1 if pooled else 0):
-                    tile[j, i] = moments[j, index] if j >= index else 0.0
-                tile[-1, i] = share * (index == p) if pooled else 1 / n
+                    tile[j, place] = moments[j, index] if j >= index else 0.0
+                tile[-1, place] = share * (index == p) if pooled else 1 / n
                 count += 1
         kept[b] = (count + LANES - 1) // LANES * LANES
         for k in range((count + length - 1) // length):
