@@ -16,7 +16,7 @@ from .records import (
 from .result import Result
 from .run import FORMAT, Run
 from .serialising import from_json, to_json
-from .storage import RESULTS_FILE, load_run, save_run
+from .storage import RESULTS_FILE, load_run
 
 __all__ = [
     "FORMAT",
@@ -36,6 +36,5 @@ __all__ = [
     "Witness",
     "from_json",
     "load_run",
-    "save_run",
     "to_json",
 ]

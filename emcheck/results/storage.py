@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..errors import InputError
-from ..files import write_atomically
 from .migration import migrated
 from .result import Result
 from .run import FORMAT, Run
@@ -22,10 +21,6 @@ def run_text(run: Run, result_text: Callable[[Result], str] = dumps) -> str:
     head = json.dumps(rest, ensure_ascii=False, allow_nan=False)[:-1]
     lines = ",\n".join(map(result_text, run.results))
     return f'{head}, "results": [\n{lines}\n]}}\n'
-
-
-def save_run(run: Run, folder: Path) -> None:
-    write_atomically(folder / RESULTS_FILE, run_text(run), ours=True)
 
 
 def load_run(folder: Path) -> Run:

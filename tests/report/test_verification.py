@@ -9,8 +9,9 @@ from pathlib import Path
 import pytest
 
 from emcheck.report.verification import render_report
-from emcheck.results import Premise, Witness, load_run, save_run
+from emcheck.results import Premise, Witness, load_run
 from emcheck.results.run import OtherRun, Provenance, Unchecked
+from emcheck.results.storage import run_text
 
 HOSTILE = r'''
 import emcheck as ec
@@ -162,7 +163,7 @@ def test_a_partial_run_says_so(catalogue_run, run_of, read):
 @pytest.fixture(scope="module")
 def catalogue_page(catalogue_run, read, tmp_path_factory):
     folder = tmp_path_factory.mktemp("catalogue")
-    save_run(catalogue_run, folder)
+    (folder / "results.json").write_text(run_text(catalogue_run), encoding="utf-8")
     return read(render_report(load_run(folder)))
 
 
