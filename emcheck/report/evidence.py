@@ -27,6 +27,11 @@ def parameter_rows(result: Result) -> list[tuple[str, str, str]]:
     ]
 
 
+def rests_on_splitting(result: Result) -> bool:
+    on_curve = any(point.estimated for point in result.coverage_curve or ())
+    return on_curve or bool(result.coverage and result.coverage.estimated)
+
+
 def scaling(result: Result) -> str:
     """How the left side alone varied along the upward rays."""
     powers = [

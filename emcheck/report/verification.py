@@ -35,6 +35,7 @@ def render_report(run: Run) -> str:
         graphs=graphs if any(graph.nodes for _, graph in graphs) else [],
         overview=summary.overview(contents, everything=not paper.outline.title),
         models=sorted(distinct(result.model or "" for result in run.results)),
+        estimates=any(map(evidence.rests_on_splitting, run.results)),
         few=len(run.results) <= _FEW,
         summary=summary,
         evidence=evidence,

@@ -53,7 +53,7 @@ def test_a_curve_tells_counts_from_estimates(result, run_of, read):
         CoveragePoint(0.01, 2000, 2000, 0.992, 1),
         CoveragePoint(1e-9, 10**11 - 30, 10**11, 1 - 6e-10, 1 - 1e-10, estimated=True),
     )
-    worst = Coverage({}, 10**11 - 30, 10**11, 1 - 1e-9, 1 - 6e-10, 1 - 1e-10, 1, estimated=True)
+    worst = Coverage({}, 1900, 2000, 0.8, 0.92, 0.97, 1)
     bound = result("a", coverage=worst, coverage_curve=curve, slack=(Slack("", 2.5),))
     (plot,) = plots_of(bound)
     drawn = {series.label: (series.x, series.y) for series in plot.series}
@@ -62,6 +62,7 @@ def test_a_curve_tells_counts_from_estimates(result, run_of, read):
     assert drawn["upper end of the interval"][1] == pytest.approx((0.08, 0.008, 6e-10))
     text = read(render_report(run_of(bound))).text
     assert "by an estimate" in text
+    assert "Support then rests on an estimate" in text
     assert "could be 2.5 times smaller" in text
 
 
