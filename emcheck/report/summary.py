@@ -24,6 +24,8 @@ def _every(count: int) -> str:
 
 
 def listed(phrases: Sequence[str]) -> str:
+    if len(phrases) > 2 and any(", " in phrase for phrase in phrases):
+        return f"{'; '.join(phrases[:-1])}; and {phrases[-1]}"
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 

@@ -70,3 +70,18 @@ def test_errata_that_are_filtered_from_their_repairs_print_with_them(chromium, a
     page.emulate_media(media="print")
     assert page.is_visible(f"{repair} [role=math]")
     page.close()
+
+
+def test_a_browser_that_darkens_by_force_draws_formulas_as_the_dark_palette_does(
+    chromium, publish, result, run_of
+):
+    address = publish(run_of(result("a", statement=r"$$\|\theta^t - \theta^*\| \le r$$")))
+    pictures = []
+    for scheme, forced in [("dark", False), ("light", True)]:
+        page = chromium.new_page(color_scheme=scheme)
+        tools = page.context.new_cdp_session(page)
+        tools.send("Emulation.setAutoDarkModeOverride", {"enabled": forced})
+        page.goto(address)
+        pictures.append(page.locator(".statement").screenshot())
+        page.close()
+    assert pictures[0] == pictures[1]
