@@ -81,11 +81,19 @@ def compare(batch, n, d, k):
         "pomegranate": in_process(python, "pomegranate_peer.py", data, means),
         "mclust": in_process("Rscript", "mclust_peer.R", data, means),
     }
-    ours = model.unpack(final)["means"].ravel()
+    # Some versions of mclust take one step more than they are asked for, and are timed by that.
+    ends = {STEPS: final, STEPS + 1: model.stepper(data)(final)}
+    each = dict.fromkeys(peers)
     for name, peer in peers.items():
         if peer:
-            np.testing.assert_allclose(np.ravel(peer[1]), ours, rtol=0, atol=1e-8, err_msg=name)
-    return seconds / STEPS, {name: peer and peer[0] / STEPS for name, peer in peers.items()}
+            gaps = {
+                steps: np.abs(model.unpack(end)["means"].ravel() - np.ravel(peer[1])).max()
+                for steps, end in ends.items()
+            }
+            taken = [steps for steps, gap in gaps.items() if gap < 1e-8]
+            assert taken, f"{name} ends elsewhere: {gaps}"
+            each[name] = peer[0] / taken[0]
+    return seconds / STEPS, each
 
 
 def rows():

@@ -46,11 +46,16 @@ class CategoricalFamily(ModelFamily):
                     f"{row + 1} of column {name!r} is {column[row]:.15g}"
                 )
             distinct = len(np.unique(column[~np.isnan(column)]))
-            if observations.counts is None and distinct > max(20, 0.9 * len(column)):
+            found = f"column {name!r} has {distinct:,} categories in {len(column):,} rows"
+            if observations.counts is not None:
+                continue
+            if "counts" in self.accepts and distinct > max(5, len(column) / 2):
                 raise InputError(
-                    f"column {name!r} has {distinct:,} categories in {len(column):,} rows, so it "
-                    "seems to name them; leave it out (--columns)"
+                    f"{found}, too many for an item; if it says how often each row was seen, give "
+                    "it as the counts (--counts), and otherwise leave it out (--columns)"
                 )
+            if distinct > max(20, 0.9 * len(column)):
+                raise InputError(f"{found}, so it seems to name them; leave it out (--columns)")
         return {"level_names": tuple(observations.levels.get(c, ()) for c in observations.columns)}
 
 

@@ -1,7 +1,7 @@
 """The one factory of models, and the catalogue's four by name."""
 
 from collections.abc import Mapping
-from inspect import signature
+from inspect import getfullargspec, signature
 from typing import Any, TypeVar
 
 from ..errors import InputError
@@ -33,5 +33,7 @@ def build_model(
     accepted = [option for option in signature(kind).parameters if option not in sizes]
     given = {option: value for option, value in options.items() if value is not None}
     if unused := [option for option in given if option not in accepted]:
-        raise InputError(f"{name} has no {unused[0]}; it takes {', '.join(accepted) or 'none'}")
+        # A keyword-only option is read from another library's fit, and users do not give it.
+        public = ", ".join(option for option in accepted if option in getfullargspec(kind).args)
+        raise InputError(f"{name} has no {unused[0]}; it takes {public or 'none'}")
     return kind(**given, **sizes)

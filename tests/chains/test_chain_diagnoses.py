@@ -242,3 +242,8 @@ POISSON, CATEGORICAL = CHAIN | {"rates": [1, 4]}, CHAIN | EMITTED["categorical-h
 def test_data_of_the_wrong_kind_are_refused_with_the_cause(fit, rows, options, cause):
     with pytest.raises(ec.InputError, match=cause):
         ec.diagnose(fit, np.array(rows), **options)
+
+
+def test_a_wrong_option_is_answered_with_those_that_users_give():
+    with pytest.raises(ec.InputError, match=r"no covariance_type; it takes components$"):
+        ec.diagnose_data([1, 2, 5, 2], "poisson-hmm", covariance_type="tied")

@@ -124,3 +124,8 @@ def test_the_exact_information_is_what_differences_of_the_likelihood_show(name, 
         assert np.ma.filled(errors, 0) == pytest.approx(
             np.ma.filled(other.standard_errors[key], 0), abs=1e-5
         )
+
+
+def test_a_column_of_counts_is_not_taken_for_an_item():
+    with pytest.raises(ec.InputError, match=r"'x4' has 11 categories in 16 rows.*--counts"):
+        ec.diagnose_data(np.column_stack([PATTERNS, PEOPLE]), "latent-class")
