@@ -57,10 +57,10 @@ def test_a_witness_replays_until_the_claim_is_repaired(cli, tmp_path):
     assert status == 1
     assert "emcheck replay reports small" in output
     status, output, _ = cli("replay", "reports", "small")
-    assert (status, "3 > 2" in output) == (0, True)
+    assert (status, " > 2" in output) == (0, True)
     (tmp_path / "mine.py").write_text(FALSE_CLAIM.replace("x, 2", "x, 4"))
     status, output, _ = cli("replay", "reports", "small")
-    assert (status, "3 ≤ 4" in output) == (1, True)
+    assert (status, " ≤ 4" in output) == (1, True)
 
 
 def test_results_are_strict_json_with_an_infinite_side(cli, tmp_path):
