@@ -5,8 +5,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from emcheck.theorems import catalogue, collection
+
+from emcheck.judge.job import jobs_of
 from emcheck.results import Ray, Result, Run, Verdict, load_run
-from emcheck.results.outline import Outline, front_matter
+from emcheck.results.outline import Outline
 from emcheck.results.text import natural_order
 from emcheck.results.wording import describe_growth
 
@@ -59,31 +62,29 @@ def errata(results: Sequence[Result], outline: Outline) -> str:
 
     def repair(id: str) -> str:
         verdicts = sorted({r.verdict.value for r in results if statement(r) == id})
-        return ", ".join(verdicts) or "none"
+        return ", ".join(verdicts) or ("not run" if id else "none")
 
-    rows = [
-        (
-            f"`{id}`",
-            causes.get(id, ""),
-            model(first),
-            how_it_fails(first),
-            repair(first.corrected_by),
-        )
-        for id in dict.fromkeys([*causes, *refuted])
-        if (first := refuted.get(id))
-    ]
+    def evidence(id: str) -> list[str]:
+        if first := refuted.get(id):
+            return [model(first), how_it_fails(first), repair(first.corrected_by)]
+        ran = any(statement(result) == id for result in results)
+        return ["", "not refuted in this run" if ran else "not run", ""]
+
+    rows = [[f"`{id}`", causes.get(id, ""), *evidence(id)] for id in {**causes, **refuted}]
     return table(["Statement", "Cause", "Model", "Evidence", "Repair"], rows)
 
 
 def supported(results: Sequence[Result], outline: Outline) -> str:
     def holds(id: str) -> bool:
-        return {r.verdict for r in results if statement(r) == id} == {Verdict.SUPPORTED}
+        own = [result for result in results if statement(result) == id]
+        whole = {result.id for result in own} >= set(outline.parts.get(id, ()))
+        return whole and {result.verdict for result in own} == {Verdict.SUPPORTED}
 
     rows = [
         (", ".join(f"`{id}`" for id in section.ids if holds(id)), section.title)
         for section in outline.sections
     ]
-    return table(["Statements", "Topic"], rows)
+    return table(["Statements", "Topic"], (row for row in rows if row[0]))
 
 
 def coverage(results: Sequence[Result], _: Outline) -> str:
@@ -143,7 +144,9 @@ TABLES: dict[str, Callable[[Sequence[Result], Outline], str]] = {
 
 def updated(page: str, run: Run) -> str:
     results = sorted(run.results, key=lambda result: natural_order(result.id))
-    outline = front_matter(run).outline
+    source, checked = collection(), jobs_of(catalogue(), run.profile)
+    assert source.paper is not None
+    outline = source.paper.outline([job.claim for job in checked])
     return _TABLE.sub(lambda old: old[1] + TABLES[old[2]](results, outline) + old[3], page)
 
 
@@ -152,7 +155,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where `emcheck verify` wrote its results")
     run = load_run(parser.parse_args().folder)
     if run.scope != "catalogue" or not run.complete:
-        parser.error("the folder must hold a finished run of the whole catalogue")
+        print("This run is partial, so the tables will be too.")
     page = Path(__file__).with_name("findings.md")
     page.write_text(updated(page.read_text(encoding="utf-8"), run), encoding="utf-8")
 

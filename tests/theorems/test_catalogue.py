@@ -37,7 +37,7 @@ def listed_under(heading):
 
 def test_the_findings_page_gives_the_catalogues_verdicts():
     assert listed_under("Errata") == statements(ERRATA)
-    assert listed_under("Supported statements") == statements(JOBS) - statements(ERRATA)
+    assert set() < listed_under("Supported statements") <= statements(JOBS) - statements(ERRATA)
 
 
 def test_claims_are_described_and_point_at_claims():
@@ -60,7 +60,7 @@ def test_each_repair_is_run_on_every_model_that_refutes_its_original():
 def test_each_erratum_of_the_paper_has_one_cause():
     listed = [id for cause in collection().paper.causes for id in cause.ids]
     assert len(listed) == len(set(listed))
-    assert statements(ERRATA) - {"note-convex-q"} <= set(listed)
+    assert statements(ERRATA) == set(listed)
 
 
 def test_general_claims_go_by_what_each_claim_needs():

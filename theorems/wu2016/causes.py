@@ -68,8 +68,9 @@ CAUSES = (
         remark=True,
     ),
     ec.Cause(
-        "The lecture note takes the prior for the posterior",
-        ("note-posterior", "note-q"),
-        "The note is no part of the paper. With the posterior as weights, its step is EM.",
+        "Slips in the lecture note",
+        ("note-posterior", "note-q", "note-convex-q"),
+        "The note is no part of the paper. It takes the prior for the posterior, and calls Q "
+        "convex. With the posterior as weights, its step is EM.",
     ),
 )

@@ -19,6 +19,7 @@ _MODELS = {
     "symmetric-mixture": ("blue", -0.006),
     "symmetric-regression": ("orange", -0.002),
     "missing-covariates": ("green", 0.002),
+    "random-completeness": ("red", 0.0),
     "two-normals": ("purple", 0.006),
 }
 
@@ -28,10 +29,7 @@ def _curve(result: ec.Result) -> list[Series]:
     x = [1 - point.delta + shift for point in points]
     y = [point.successes / point.trials for point in points]
     return [
-        *(
-            series([at] * 2, [p.low, p.high], colour, mark="interval")
-            for at, p in zip(x, points, strict=True)
-        ),
+        *(series([at] * 2, [p.low, p.high], colour) for at, p in zip(x, points, strict=True)),
         series(x, y, colour, (result.model or "").replace("-", " "), mark="points"),
     ]
 
@@ -39,7 +37,7 @@ def _curve(result: ec.Result) -> list[Series]:
 def coverage(results: Sequence[ec.Result]) -> Figure:
     shown = [r for r in results if r.id in _PANELS and r.model in _MODELS and r.coverage_curve]
     if not shown:
-        return Figure(_TITLE, "This run measured no coverage on the paper’s models.", ())
+        return Figure(_TITLE, "This run measured no coverage.", ())
     points = [point for result in shown for point in result.coverage_curve or ()]
     lowest = min([0.75, *(point.low for point in points)])
     claimed = series([0.78, 1], [0.78, 1], "ink", "as claimed", "dashed thin")
@@ -54,9 +52,9 @@ def coverage(results: Sequence[ec.Result]) -> Figure:
         _TITLE,
         r"Each statement as printed, at the worst setting found for each model. Each point rests "
         f"on at least {min(point.trials for point in points):,} fresh data sets, and "
-        "has its interval. A point below the dashed line contradicts the statement. Points are "
-        "moved slightly sideways to keep the models apart. The counterexamples to Theorems 3.2 "
-        "and 3.4 need another model, random completeness, and are in the errata.",
+        "has its interval. An interval below the dashed line contradicts the statement. Points are "
+        "moved slightly sideways to keep the models apart. Random completeness is the model that "
+        "we built to expose the slip in δ; the paper’s own models hide it.",
         tuple(panels),
         opening=True,
     )
