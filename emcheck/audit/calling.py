@@ -1,5 +1,6 @@
 """Functions that the laws share with reproducer scripts, which carry them. They need numpy only."""
 
+import copy
 import warnings
 from collections.abc import Mapping
 from typing import Any
@@ -9,13 +10,13 @@ import numpy as np
 from ..numerics.arrays import Array
 
 
-def call(method: Any, data: Array, start: Any, *rest: Any, **options: Any) -> Any:
+def call(method: Any, data: Any, start: Any, *rest: Any, **options: Any) -> Any:
     """One call, on copies of the input, with the numbers in its answer as float64 arrays."""
     if isinstance(start, Mapping):
-        start = {name: np.array(values) for name, values in start.items()}
+        start = {name: np.array(values)[()] for name, values in start.items()}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        answer = method(data.copy(), start, *rest, **options)
+        answer = method(copy.deepcopy(data), start, *rest, **options)
     if isinstance(answer, Mapping):
         return {name: as_numbers(values) for name, values in answer.items() if values is not None}
     return as_numbers(answer)

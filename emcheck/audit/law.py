@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,40 +13,55 @@ from ..claims.premises import require
 from ..families.auditing import FLAWS
 from .answers import BreakdownError
 from .case import Case, Scenario
+from .textbook_case import TextbookCase
 from .transcript import Assertion
 
+AnyCase = TypeVar("AnyCase", bound=Case)
+#: Yields the most telling assertion first. Its premises come before that.
+Assertions = Callable[[AnyCase], Iterator[Assertion]]
 #: While this holds a list, each case that fails is added to it, for a reproducer.
 FAILURES: ContextVar[list[tuple[Case, Assertion]] | None] = ContextVar("failures", default=None)
 
 
-def law(assertions: Callable[[Case], Iterator[Assertion]]) -> Callable[..., Comparison]:
-    """Make a claim's function of one that yields a case's assertions, the most telling first.
+def laws_on(kind: type[AnyCase]) -> Callable[[Assertions[AnyCase]], Callable[..., Comparison]]:
+    """A decorator that makes a claim's function of one that yields assertions on such a case.
 
-    It gives the first that fails, or else all of them. Its axes are fields of `Scenario`.
+    The claim's axes are fields of `Scenario`.
     """
 
-    def statement(setting: Scenario, rng: np.random.Generator) -> Comparison:
-        case, passed = Case(setting, rng), []
-        try:
-            for failed in assertions(case):
-                if not failed.holds:
-                    break
-                passed.append(failed.comparison)
-            else:
-                require(bool(passed), "the implementation gives an answer to check")
-                return all_of(*passed)
-        except BreakdownError as breakdown:
-            failed = breakdown.assertion
-        if not math.isfinite(failed.sides[0] - failed.sides[1]):
-            complaint = f"{failed.complaint}: it is {failed.sides[0]}"
-            form = "not np.isfinite({} - {})"
-            failed = Assertion.broken(complaint, form, failed.found, failed.expected)
-        if (failures := FAILURES.get()) is not None:
-            failures.append((case, failed))
-        return all_of(**{failed.complaint: failed.comparison})
+    def decorate(assertions: Assertions[AnyCase]) -> Callable[..., Comparison]:
+        def statement(setting: Scenario, rng: np.random.Generator) -> Comparison:
+            return _compare(case := kind(setting, rng), assertions(case))
 
-    statement.__doc__ = assertions.__doc__
-    return statement
+        statement.__doc__ = assertions.__doc__
+        return statement
+
+    return decorate
+
+
+law = laws_on(TextbookCase)
+
+
+def _compare(case: Case, assertions: Iterator[Assertion]) -> Comparison:
+    """The first assertion that fails, or else all of them."""
+    passed = []
+    try:
+        for failed in assertions:
+            if not failed.holds:
+                break
+            passed.append(failed.comparison)
+        else:
+            require(bool(passed), "the implementation gives an answer to check")
+            return all_of(*passed)
+    except BreakdownError as breakdown:
+        failed = breakdown.assertion
+    if not math.isfinite(failed.sides[0] - failed.sides[1]):
+        complaint = f"{failed.complaint}: it is {failed.sides[0]}"
+        form = "not np.isfinite({} - {})"
+        failed = Assertion.broken(complaint, form, failed.found, failed.expected)
+    if (failures := FAILURES.get()) is not None:
+        failures.append((case, failed))
+    return all_of(**{failed.complaint: failed.comparison})
 
 
 def sizes(components: tuple[int, ...], dimensions: tuple[int, ...], cells: int) -> dict[str, Any]:

@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ..engine.em import run_em
-from ..engine.fixed_point import Ending, fixed_point
+import numpy as np
+
+from ..engine.fixed_point import Ending, accelerated_em
 from ..errors import InputError
-from ..families import family_named
-from ..families.auditing import Keywords, audited_families
-from ..families.free import FreeModel, Parameters
+from ..families.auditing import audited_families
+from ..families.free import Dataset, FreeModel, Parameters
 from ..numerics.arrays import Array
 
 
-def _model(data: Array, start: Parameters, options: Keywords) -> FreeModel:
-    family, given = family_named(options["model"]), {k: options[k] for k in options if k != "model"}
-    return family.model(data.shape[1], **family.options_of(start, data, **given))
+def _posed(
+    data: Array, start: Parameters, options: dict[str, Any]
+) -> tuple[FreeModel, Dataset, Array]:
+    """The model, its data and θ."""
+    lengths = options.pop("lengths", None)
+    model = audited_families()[options.pop("model")].own_model(data, start, options)
+    theta = model.pack(
+        {name: np.resize(start[name], shape) for name, shape in model.shapes.items()}
+    )
+    return model, Dataset(data.astype(float), None, lengths and np.array(lengths)), theta
 
 
 class OwnModels:
@@ -30,18 +37,18 @@ class OwnModels:
     def iterate(
         self, data: Array, start: Parameters, counts: Sequence[int], **options: Any
     ) -> Parameters:
-        model = _model(data, start, options)
-        theta = model.pack(start)
-        for count in counts:
-            theta = run_em(model, data, theta, count).final
-        # A batch marks a collapsed data set this way, so as not to lose the others.
-        if not model.admits(theta[None])[0]:
-            raise InputError("EM left the parameter space")
+        model, dataset, theta = _posed(data, start, options)
+        sweep = model.sweep_on(dataset)
+        for _ in range(sum(counts)):
+            theta = sweep(theta[None])[0][0]
+            # A batch marks a collapsed data set this way, so as not to lose the others.
+            if not model.admits(theta[None])[0]:
+                raise InputError("EM left the parameter space")
         return model.unpack(theta)
 
     def fit(self, data: Array, start: Parameters, limit: int, **options: Any) -> dict[str, Any]:
-        model = _model(data, start, options)
-        found = fixed_point(model, data, model.pack(start), max_steps=limit)
+        model, dataset, theta = _posed(data, start, options)
+        found = accelerated_em(model.sweep_on(dataset), theta, limit, model.boundary)
         if found.status is Ending.COLLAPSED:
             raise InputError("EM collapsed")
         report = {
@@ -50,9 +57,9 @@ class OwnModels:
             "log_likelihood": len(data) * found.log_likelihood,
         }
         if posterior := getattr(model, "posterior", None):
-            report["responsibilities"] = posterior(found.theta[None], data[None])[0]
+            report["responsibilities"] = posterior(found.theta[None], dataset.rows[None])[0]
         return report
 
     def log_likelihood(self, data: Array, parameters: Parameters, **options: Any) -> float:
-        model = _model(data, parameters, options)
-        return len(data) * float(model.log_likelihood(model.pack(parameters)[None], data[None])[0])
+        model, dataset, theta = _posed(data, parameters, options)
+        return len(data) * float(model.sweep_on(dataset)(theta[None])[1][0])

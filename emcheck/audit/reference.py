@@ -16,6 +16,7 @@ from ..numerics.arrays import Array
 _ROUNDINGS = 64
 #: Forgiven outright, so that a guard such as adding 1e-10 to a count is no fault.
 _GUARD = 1e-9
+_SMALLEST_YARDSTICK = 1e-3
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,15 @@ def exact_step(
         sizes = np.abs(np.nan_to_num(data)).max(axis=0)
         reach = 1 + max(family.reach(sizes, each) for each in (start, end))
         yardsticks, leverage = family.yardsticks(data, posterior, end)
+        yardsticks = dict(yardsticks)
     except np.linalg.LinAlgError:
         return None
-    scarcity = 1 / np.minimum(posterior.sum(axis=0).min(), 1.0)
+    scarcity = 1 / np.minimum(family.support(posterior), 1.0)
     noise = float(_ROUNDINGS * epsilon * reach * (reach + leverage**2) * scarcity)
     tolerance = float(noise + _GUARD * reach * scarcity)
+    # An entry that may rest on zero is not judged by its own size.
+    for name in (name for name, each in family.model.parameters.items() if each.closed):
+        yardsticks[name] = np.maximum(yardsticks[name], _SMALLEST_YARDSTICK)
     positive = all((size > 0).all() for size in yardsticks.values())
     if not (positive and tolerance < min(500 * np.sqrt(epsilon), 0.02)):
         return None
@@ -92,7 +97,16 @@ def local_maximum(family: FamilyAudit, data: Array, start: Parameters) -> Limit 
     if not model.admits((theta := model.pack(start))[None])[0]:
         return None
     units = Units(0 * same, same)
-    problem = _TextbookProblem(model, data, units, family.columns, None, (), family.textbook)
+    problem = _TextbookProblem(
+        model,
+        data,
+        units,
+        family.columns,
+        None,
+        (),
+        family.textbook,
+        lengths=family.dataset(data).lengths,
+    )
     try:
         limit = examine(problem, problem.climb(theta, 400))
     except np.linalg.LinAlgError:

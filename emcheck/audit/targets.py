@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import os
 import sys
 from dataclasses import dataclass
 from operator import attrgetter
@@ -11,6 +10,9 @@ from typing import Any
 
 from ..errors import InputError
 from ..families.auditing import audited_families
+from ..files import path_from
+from ..models.protocol import Model
+from .any_model.driver import ModelAdapter
 
 #: By short name: the module, the object in it, and the distribution that installs them.
 LIBRARIES = {
@@ -46,7 +48,7 @@ class Target:
         """The way from ``other`` to the module's folder. None if the module is an installed one."""
         top = self.module.partition(".")[0]
         local = (self.folder / f"{top}.py").is_file() or (self.folder / top).is_dir()
-        return Path(os.path.relpath(self.folder.resolve(), other.resolve())) if local else None
+        return path_from(other, self.folder) if local else None
 
     def text_from(self, other: Path) -> str:
         """What `named` needs to find this again from the folder ``other``."""
@@ -95,6 +97,13 @@ def adapter_for(implementation: Any) -> Any:
         implementation = Target.named(implementation).load()
     is_class, lacking = inspect.isclass(implementation), "a library's interface: it is not a class"
     name = getattr(implementation, "__name__", f"this {type(implementation).__name__}")
+    if issubclass(implementation if is_class else type(implementation), Model):
+        try:
+            return ModelAdapter(implementation)
+        except Exception as error:
+            raise InputError(
+                f"cannot make {name}() with no arguments; audit an instance"
+            ) from error
     for family in audited_families().values() if is_class else ():
         try:
             if driver := family.driver(implementation):

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..claims.comparisons import Comparison, at_most, below, close
+from ..claims.comparisons import Comparison, at_most, below, close, fails
 
 
 def _recording(function: Callable[[Any, Any], Any], form: str) -> Callable[[Any, Any], "Recorded"]:
@@ -68,7 +68,7 @@ class Assertion:
     @classmethod
     def broken(cls, complaint: str, form: str, *operands: Any) -> "Assertion":
         """A failure that has no two sides. ``form`` is true while the fault is there."""
-        return cls(complaint, Recorded(1.0, f"float({form})", *operands), "≤", 0.0)
+        return cls(complaint, Recorded(True, form, *operands), "fails", False)
 
     @property
     def sides(self) -> tuple[float, float]:
@@ -76,6 +76,8 @@ class Assertion:
 
     @cached_property
     def comparison(self) -> Comparison:
+        if self.relation == "fails":
+            return fails("")
         if self.relation == "<":
             return below(*self.sides)
         compare = close if self.relation == "≈" else at_most
@@ -103,13 +105,14 @@ class Transcript:
         """Python for ``operand``. Its variables go in ``needed``, each with its code if any."""
         if isinstance(operand, Recorded):
             return operand.form.format(*(self.code(each, needed) for each in operand.operands))
-        if isinstance(operand, list):
-            return f"[{', '.join(self.code(item, needed) for item in operand)}]"
-        if isinstance(operand, np.generic | float | int | str | tuple):
+        if isinstance(operand, np.generic | float | int | str):
             return repr(operand.item() if isinstance(operand, np.generic) else operand)
-        known = (name for name, other in self.variables.items() if value_of(other) is operand)
-        if (name := next(known, None)) is None and not isinstance(operand, Mapping | np.ndarray):
-            return str(operand.__name__)
+        held = ((n, v.value if isinstance(v, Recorded) else v) for n, v in self.variables.items())
+        name = next((name for name, value in held if value is operand), None)
+        if name is None and isinstance(operand, list):
+            return f"[{', '.join(self.code(item, needed) for item in operand)}]"
+        if name is None and not isinstance(operand, Mapping | np.ndarray):
+            return getattr(operand, "__name__", repr(operand))
         origin = self.variables[name := name or self.add("given", operand)]
         if name not in needed:
             needed[name] = self.code(origin, needed) if isinstance(origin, Recorded) else None

@@ -1,6 +1,7 @@
 """``emcheck audit``."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -28,34 +29,41 @@ def audit(
 ) -> int:
     """Check an EM implementation against the laws of EM, and write a script for each failure.
 
-    OBJECT is an adapter, or a class with the interface of scikit-learn's GaussianMixture. MODULE
-    is looked for in the current folder first. The exit status is 0 if every law is supported or
-    fails as --known says, 1 if one does not, and 2 for bad usage or input.
+    OBJECT is an adapter, an emcheck.Model, a class with the interface of scikit-learn's
+    GaussianMixture, or one of hmmlearn's, such as hmmlearn.hmm:GaussianHMM. MODULE is looked for in
+    the current folder first. The exit status is 0 if every law is supported or fails as --known
+    says, 1 if one does not, and 2 for bad usage or input.
     """
-    from ..audit import laws
-    from ..audit.checks import LAWS, NEEDS
-    from ..audit.reproducers import write_reproducers
+    from ..audit.reproducers import with_reproducers
+    from ..audit.suite import plan
     from ..audit.targets import Target
+    from ..results.run import Unchecked
     from ..session.loading import AUDIT, Selection, send_by_value, with_id
 
     target, loaded_before = Target.named(implementation), set(sys.modules)
-    claims = laws(target.load(), known=dict(entry.partition("=")[::2] for entry in known))
+    laws, unchecked = plan(target.load(), dict(entry.partition("=")[::2] for entry in known))
     send_by_value(set(sys.modules) - loaded_before, target.folder.resolve())
-    unchecked = [law for law in LAWS if not (ids or with_id(claims, law.id))]
-    if strangers := [id for id in ids if not with_id(claims, id)]:
-        available = ", ".join(claim.id for claim in claims)
-        raise InputError(f"this audit has no law {strangers[0]!r}; its laws are {available}")
-    claims = list(dict.fromkeys(claim for id in ids for claim in with_id(claims, id))) or claims
+    for id in (id for id in ids if not with_id(laws, id)):
+        available = "its laws are " + ", ".join(law.id for law in laws)
+        reason = next((law.reason for law in unchecked if law.id == id), available)
+        raise InputError(f"this audit has no law {id!r}; {reason}")
+    claims = list(dict.fromkeys(claim for id in ids for claim in with_id(laws, id))) or laws
+    left_out = [Unchecked(c.id, c.title, "it was not selected") for c in laws if c not in claims]
+    scripts: list[Path] = []
 
-    def afterwards(run: "Run") -> None:
-        if scripts := write_reproducers(target, claims, run, out):
-            click.echo(f"Reproducers: {len(scripts)} in {scripts[0].parent}")
-        for law in unchecked:
-            needs = " or ".join(NEEDS[law.id])
-            click.echo(f"Not checked: {law.id}, which needs the adapter's {needs}.")
+    def afterwards(run: "Run") -> "Run":
+        run = with_reproducers(target, claims, run, out)
+        scripts.extend(out / result.reproducer for result in run.results if result.reproducer)
+        return replace(run, unchecked=(*left_out, *unchecked))
 
     origins = dict.fromkeys((claim.id for claim in claims), AUDIT + target.text_from(out))
     selection = Selection(claims, "audit", {**origins})
-    return check_and_report(
+    status = check_and_report(
         selection, out, versions=target.versions(), afterwards=afterwards, **options
     )
+    if scripts:
+        click.echo(f"Reproducers: {len(scripts)} in {scripts[0].parent}")
+    for reason in () if ids else dict.fromkeys(law.reason for law in unchecked):
+        names = ", ".join(law.id for law in unchecked if law.reason == reason)
+        click.echo(f"Not checked: {names} ({reason}).")
+    return status

@@ -1,5 +1,6 @@
 """What the audit asks of a family. A family's folder answers with ``AUDIT`` in its ``audit.py``."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,11 +13,13 @@ import numpy as np
 
 from ..numerics.arrays import Array
 from . import family_named, family_names
-from .constraints import SIMPLEX
-from .free import FreeModel, Parameters
+from .constraints import SIMPLEX, Parameter
+from .free import Dataset, FreeModel, Parameters
 from .textbook import Textbook
 
 Keywords = Mapping[str, Any]
+#: The lowest and highest value of some fields of `Recipe`.
+Ranges = Mapping[str, tuple[float, float]]
 #: What may be done to the data. Under these a step is usually well defined.
 FLAWS = ("none", "repeated rows", "outlier")
 DEGENERACIES = (
@@ -32,6 +35,9 @@ class Recipe:
     components: int = 2
     dimensions: int = 2
     rows: int = 200
+    #: How many sequences a chain's rows are cut into, and how many categories a column has.
+    sequences: int = 10
+    levels: int = 3
     #: Between neighbouring components, and from the truth to the start, in standard deviations.
     separation: float = 4.0
     offset: float = 0.5
@@ -57,8 +63,15 @@ class FamilyAudit(ABC):
     name: ClassVar[str]
     #: The parameter that places a component.
     location: ClassVar[str]
-    #: Fields of `Recipe` that have one value in this family.
-    fixed: ClassVar[Keywords] = {}
+    ranges: ClassVar[Ranges] = {}
+    #: Values of `Recipe`'s fields that every law tries, in place of its own, and further
+    #: flaws. The statistical law takes each field's last value.
+    axes: ClassVar[Mapping[str, tuple[Any, ...]]] = {}
+    flaws: ClassVar[tuple[str, ...]] = ()
+    #: The fields that mean nothing in this family.
+    unused: ClassVar[tuple[str, ...]] = ("elongation", "shift", "scale")
+    #: The rows on which an implementation's own sampler is judged.
+    sample_size: ClassVar[int] = 20_000
     #: Positive parameters whose maximum may lie at zero.
     may_vanish: ClassVar[tuple[str, ...]] = ()
     #: The keys of an adapter's objective.
@@ -80,13 +93,19 @@ class FamilyAudit(ABC):
         """An adapter for a library's class. Otherwise None, or `InputError` with what it lacks."""
         return None
 
+    @classmethod
+    def own_model(cls, data: Array, start: Parameters, options: Keywords) -> FreeModel:
+        """emcheck's model for this problem, as a diagnosis would build it."""
+        family = family_named(cls.name)
+        return family.model(data.shape[1], **family.options_of(start, data, **options))
+
     @property
     @abstractmethod
     def textbook(self) -> Textbook: ...
 
     @abstractmethod
-    def truth(self, rng: np.random.Generator) -> Parameters:
-        """Parameters to draw the data from."""
+    def draw_components(self, rng: np.random.Generator) -> Parameters:
+        """The true parameters of the components."""
 
     @abstractmethod
     def yardsticks(
@@ -111,7 +130,37 @@ class FamilyAudit(ABC):
 
     @property
     def has_prior(self) -> bool:
-        return bool(self.declared.keys() - {"reg_covar", "mean"})
+        return bool(self.declared.keys() - {"reg_covar", "variance_floor", "mean"})
+
+    @property
+    def layout(self) -> dict[str, Parameter]:
+        each = self.model.parameters.items()
+        return {name: p._replace(closed=p.closed or name in self.may_vanish) for name, p in each}
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        """Parameters whose entries are all equal, and so may come back as one number."""
+        return ()
+
+    @property
+    def free_count(self) -> int:
+        repeats = sum(self.model.parameters[name].size - 1 for name in self.shared)
+        return self.model.free_count - repeats
+
+    @property
+    def keywords(self) -> Keywords:
+        """What each call needs to know of the data, beside their rows."""
+        return {}
+
+    def dataset(self, data: Array) -> Dataset:
+        return Dataset(data)
+
+    def describe(self, name: str, index: tuple[int, ...]) -> str:
+        return self.model.describe(name, index, self.columns)
+
+    def support(self, posterior: Array) -> float:
+        """The fewest rows that any parameter is estimated from."""
+        return float(posterior.sum(axis=0).min())
 
     @property
     def symmetries(self) -> set[str]:
@@ -124,16 +173,31 @@ class FamilyAudit(ABC):
 
     def draw(self, rng: np.random.Generator) -> tuple[Array, Parameters, Parameters]:
         """The data, the parameters that they were drawn from, and a start."""
-        truth = self.truth(rng)
-        data = self.model.sample(rng, self.model.pack(truth), self.recipe.rows, 1)[0]
-        data = data[np.isfinite(data).any(axis=1)]
+        truth = self.draw_hidden(rng) | self.draw_components(rng)
+        data = self.sample(rng, truth)
         start = {
             name: self.disturbed(name, values, self.recipe.offset * rng.normal(size=values.shape))
             for name, values in truth.items()
         }
         if self.recipe.flaw == "stranded component":
-            start[self.location][-1] += 1e3
+            self.strand(start[self.location][-1:])
         return self.flawed(data, rng), truth, start
+
+    def sample(self, rng: np.random.Generator, parameters: Parameters) -> Array:
+        data = self.model.sample(rng, self.model.pack(parameters), self.recipe.rows, 1)[0]
+        return np.asarray(data[np.isfinite(data).any(axis=1)])
+
+    def strand(self, place: Array) -> None:
+        """Move a component's `location` far from all data."""
+        place += 1e3
+
+    def with_remote_row(self, data: Array, start: Parameters, rng: np.random.Generator) -> Array:
+        """The data, with a last row whose density underflows."""
+        return np.vstack([data[:-1], self.with_outlier(data[-1], 500, rng)])
+
+    def draw_hidden(self, rng: np.random.Generator) -> Parameters:
+        """The true parameters of the choice between components."""
+        return {"weights": self.draw_weights(rng)}
 
     def draw_weights(self, rng: np.random.Generator) -> Array:
         k, d = self.recipe.components, self.recipe.dimensions
@@ -171,10 +235,25 @@ class FamilyAudit(ABC):
                 data = data[: rng.integers(1, self.recipe.components + 3)]
         return data
 
-    def rearrangements(self, data: Array, rng: np.random.Generator) -> dict[str, Array]:
-        """Other data on which a step is the same, by what was done to them."""
-        doubled = {} if self.has_prior else {"every row is doubled": np.concatenate([data, data])}
-        return {"the rows are reordered": rng.permutation(data), **doubled}
+    def rearrangements(
+        self, data: Array, rng: np.random.Generator
+    ) -> dict[str, tuple[Array, Keywords]]:
+        """Other data on which a step is the same, with their `keywords`, by what was done."""
+        others = {"the rows are reordered": rng.permutation(data)}
+        if not self.has_prior:
+            others["every row is doubled"] = np.concatenate([data, data])
+        return {change: (other, {}) for change, other in others.items()}
+
+
+def constructor_arguments(estimator: type) -> set[str]:
+    """A constructor that passes ``**keywords`` on also takes those of its base class."""
+    names: set[str] = set()
+    for base in (base for base in estimator.__mro__[:-1] if "__init__" in vars(base)):
+        parameters = inspect.signature(vars(base)["__init__"]).parameters.values()
+        names |= {parameter.name for parameter in parameters}
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+            break
+    return names
 
 
 @cache

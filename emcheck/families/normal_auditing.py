@@ -14,10 +14,12 @@ from .free import Parameters
 class NormalAudit(FamilyAudit):
     #: The parameter that gives a component's width.
     spread: ClassVar[str]
+    unused = ()
 
     @property
     def symmetries(self) -> set[str]:
-        return {"shift", "scale", "column scales"}
+        has_units = self.declared.keys() & {"reg_covar", "variance_floor", "scatter"}
+        return {"shift"} if has_units else {"shift", "scale", "column scales"}
 
     def draw(self, rng: np.random.Generator) -> tuple[Array, Parameters, Parameters]:
         data, truth, start = super().draw(rng)
@@ -52,6 +54,12 @@ class NormalAudit(FamilyAudit):
 
     def with_outlier(self, row: Array, deviations: float, rng: np.random.Generator) -> Array:
         return row + deviations * unit(rng.standard_normal(row.shape))
+
+    def with_remote_row(self, data: Array, start: Parameters, rng: np.random.Generator) -> Array:
+        # In the first column, which is a regression's response.
+        remote = np.vstack([data[:-1], np.nan_to_num(data[-1], nan=float(np.nanmean(data)))])
+        remote[-1, 0] += 100 * (np.sqrt(start[self.spread].max()) + np.ptp(start[self.location]))
+        return remote
 
 
 def whitened_size(sizes: Array, covariances: Array) -> float:

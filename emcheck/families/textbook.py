@@ -43,6 +43,10 @@ class Textbook(ABC):
         """What a regularised M-step takes from Q. Unlike a prior, it moves with the posterior."""
         return 0.0
 
+    def feasible(self, parameters: Parameters) -> Parameters:
+        """The nearest parameters that meet a declared constraint, such as a floor."""
+        return parameters
+
     def relabel(self, parameters: Parameters, order: list[int]) -> Parameters:
         return {name: values[order] for name, values in parameters.items()}
 
@@ -51,12 +55,8 @@ class Textbook(ABC):
         raise NotImplementedError
 
 
-@dataclass(frozen=True)
-class MixtureTextbook(Textbook):
-    """Independent rows, each from one of K components."""
-
-    #: A Dirichlet prior on the weights, in pseudo-observations.
-    weight_count: float = 0.0
+class Emissions(Textbook):
+    """What the rows of each component are like. A mixture or a chain says how it is chosen."""
 
     @abstractmethod
     def log_densities(self, data: Array, parameters: Parameters) -> Array:
@@ -64,7 +64,19 @@ class MixtureTextbook(Textbook):
 
     @abstractmethod
     def fit_components(self, data: Array, posterior: Array) -> Parameters:
-        """The M-step for all but the weights."""
+        """The M-step for the components' own parameters."""
+
+    def expected_log(self, counts: Array | float, logarithms: Array) -> float:
+        """Σ counts·logarithms, where 0·log 0 is 0."""
+        return float((counts * np.where(np.equal(counts, 0), 0.0, logarithms)).sum())
+
+
+@dataclass(frozen=True)
+class MixtureTextbook(Emissions):
+    """Independent rows, each from one of K components."""
+
+    #: A Dirichlet prior on the weights, in pseudo-observations.
+    weight_count: float = 0.0
 
     def e_step(self, data: Array, parameters: Parameters) -> tuple[Array, Array]:
         joint = self.log_densities(data, parameters) + np.log(parameters["weights"])
@@ -79,7 +91,7 @@ class MixtureTextbook(Textbook):
 
     def q(self, data: Array, start: Parameters, parameters: Parameters) -> float:
         joint = self.log_densities(data, parameters) + np.log(parameters["weights"])
-        return float((self.e_step(data, start)[0] * joint).sum())
+        return self.expected_log(self.e_step(data, start)[0], joint)
 
     def log_prior(self, parameters: Parameters) -> float:
         return float(self.weight_count * np.log(parameters["weights"]).sum())

@@ -10,7 +10,7 @@ import pytest
 
 import emcheck as ec
 from emcheck.audit import laws
-from emcheck.audit.reproducers import write_reproducers
+from emcheck.audit.reproducers import with_reproducers
 from emcheck.audit.targets import Target
 from emcheck.results import Run
 
@@ -74,7 +74,7 @@ def test_two_lines_give_a_test_for_each_law(tmp_path):
     )
     chosen = ["-k", "equivariance and (tied or full)", "--emcheck-report", "out"]
     output = python("-m", "pytest", *chosen, cwd=tmp_path).stdout
-    assert "1 failed, 1 passed, 46 deselected" in output
+    assert "1 failed, 1 passed, 66 deselected" in output
     assert "equivariance[full]: supported (expected refuted)" in output
     assert python("-m", "emcheck", "replay", "out", "equivariance", cwd=tmp_path).returncode == 0
 
@@ -123,21 +123,22 @@ def test_each_laws_script_fails_until_the_repair(tmp_path, monkeypatch, options)
     del sys.modules["every_fault"]
     (tmp_path / "every_fault.py").write_text(EVERY_FAULT.format(faulty=True, options=options))
     target = Target.named("every_fault:Mine", tmp_path)
-    claims = laws(target.load())
+    claims = [claim for claim in laws(target.load()) if claim.id != "float32"]
     results = tuple(ec.check(claim) for claim in claims)
-    scripts = write_reproducers(target, claims, Run(1, "default", True, results), tmp_path)
+    run = with_reproducers(target, claims, Run(1, "default", True, results), tmp_path)
+    scripts = [tmp_path / result.reproducer for result in run.results if result.reproducer]
     assert len(scripts) == len(claims), [r for r in results if r.verdict != "refuted"]
 
-    def run(script):
+    def execute(script):
         exec(compile(script.read_text(), script, "exec"), {"__file__": str(script)})
 
     for script in scripts:
         with pytest.raises(AssertionError):
-            run(script)
+            execute(script)
     monkeypatch.setattr(sys.modules["every_fault"], "FAULTY", False)
     for script in scripts:
         try:
-            run(script)
+            execute(script)
         except SystemExit as stop:
             assert not stop.code  # noqa: PT017
 
@@ -165,6 +166,7 @@ def test_a_breakdown_is_refuted_with_its_input(step, words):
             result = ec.check(claim)
             assert result.verdict == "refuted"
             assert words in result.witness.part
+            assert result.witness.left is None
             assert result.witness.parameters["components"] == 1
 
 

@@ -297,6 +297,64 @@ class LooserThanItSays(GaussianMixture):
         return self
 
 
+@planted("starts", "steps is not that of the best")
+class CountsTheStepsOfAllStarts(GaussianMixture):
+    def fit(self, X, y=None):
+        super().fit(X).n_iter_ *= self.n_init
+        return self
+
+
+@planted("starts", "is worse than", kind="diag")
+class KeepsTheWorstStart(GaussianMixture):
+    def _compute_lower_bound(self, _, log_prob_norm):
+        return -log_prob_norm
+
+    def fit(self, X, y=None):
+        super().fit(X).lower_bound_ *= -1
+        return self
+
+
+@planted("labels", "label of row", kind="tied")
+class LabelsComeFromTheStepBefore(GaussianMixture):
+    def _m_step(self, X, log_resp, xp=None):
+        self.stale_ = log_resp.argmax(axis=1)
+        super()._m_step(X, log_resp)
+
+    def fit_predict(self, X, y=None):
+        super().fit_predict(X)
+        return self.stale_
+
+
+@planted("criteria", "bic counts")
+class CountsBothTriangles(GaussianMixture):
+    def _n_parameters(self):
+        k, d = self.means_.shape
+        return k * (1 + d + d * d) - 1
+
+
+@planted("sample", "variance", kind="diag")
+class DrawsWithTheVariance(GaussianMixture):
+    def sample(self, n_samples=1):
+        rows, labels = super().sample(n_samples)
+        if self.covariance_type == "diag":
+            means = self.means_[labels]
+            rows = means + (rows - means) * np.sqrt(self.covariances_[labels])
+        return rows, labels
+
+
+@planted("sample", "variance", kind="spherical")
+class DrawsALittleWide(GaussianMixture):
+    def sample(self, n_samples=1):
+        rows, labels = super().sample(n_samples)
+        return rows + 0.05 * (rows - self.means_[labels]), labels
+
+
+@planted("likelihood", "underflows", kind="tied")
+class ScoreUnderflows(GaussianMixture):
+    def score(self, X, y=None):
+        return np.log(np.exp(self.score_samples(X))).mean()
+
+
 @pytest.mark.parametrize(
     ("name", "seed"),
     [

@@ -7,12 +7,13 @@ from scipy.special import chdtri
 
 from ... import about, among, with_probability
 from ...claims.premises import require
-from ...families.free import Dataset, FreeModel
+from ...engine.information import information_by_differences
+from ...families.free import FreeModel, Information
 from ...numerics.arrays import Array, norm
-from ..case import Case
 from ..law import law
+from ..textbook_case import TextbookCase
 from ..transcript import Assertion, numpy, record
-from .domain import membership
+from .domain import violations
 
 _MOST_STEPS = 60
 # In standard errors: what the iteration may have left to go, and a move that counts as none.
@@ -22,24 +23,22 @@ _UNFINISHED, _STILL = 0.5, 0.01
 @about(id="consistency", title="The estimate is near the truth", cases=1)
 @with_probability(rows=among(1_000), separation=among(6.0), delta=among(0.5))
 @law
-def consistency(case: Case) -> Iterator[Assertion]:
+def consistency(case: TextbookCase) -> Iterator[Assertion]:
     r"""From a start near the truth, the iteration ends within sampling error of it, with
     probability $1 - \delta$. That error is measured by the observed information, and bounded by
     the $\chi^2$ quantile at 0.999, plus the pull of any declared regularisation or prior."""
     model, truth = case.model, case.model.pack(case.truth)
-    information = model.information(truth, Dataset(case.data))
-    assert information is not None
-    frame, missing, _ = information
+    frame, missing, _ = _information(case, truth)
     fractions, axes = np.linalg.eigh(missing)
     require(fractions[-1] < 0.9, "the information at the truth is well conditioned")
-    whitener = np.sqrt(len(case.data) * (1 - fractions))[:, None] * (axes.T @ np.linalg.inv(frame))
+    whitener = np.sqrt(len(case.data) * (1 - fractions))[:, None] * (axes.T @ np.linalg.pinv(frame))
     pull = float(norm(whitener @ _drift(case) / (1 - fractions)))
-    bound = float(np.sqrt(chdtri(model.size, 0.001))) + _UNFINISHED + 2 * pull
+    bound = float(np.sqrt(chdtri(len(fractions), 0.001))) + _UNFINISHED + 2 * pull
 
     point, last_move = case.start, np.nan
     for count in range(_MOST_STEPS):
         before, point = point, case.step(point)
-        yield from (assertion for assertion in membership(case, point) if not assertion.holds)
+        yield from violations(case, point)
         move = float(norm(whitener @ (model.pack(point) - model.pack(before))))
         error = float(norm(whitener @ (model.pack(point) - truth)))
         # The rest of a geometric series. It can miss a slow mode, so a failure must wait longer.
@@ -56,7 +55,15 @@ def consistency(case: Case) -> Iterator[Assertion]:
     yield Assertion(complaint, distance, "≤", bound)
 
 
-def _drift(case: Case) -> Array:
+def _information(case: TextbookCase, theta: Array) -> Information:
+    model, data = case.model, case.family.dataset(case.data)
+    if exact := model.information(theta, data):
+        return exact
+    free = model.boundary.directions(theta, np.zeros(len(theta), dtype=bool))
+    return information_by_differences(model, data, model.sweep_on(data), theta, free)[0]
+
+
+def _drift(case: TextbookCase) -> Array:
     """What the declared regularisation or prior adds to one step from the truth."""
     if not case.family.declared:
         return np.zeros(case.model.size)

@@ -11,9 +11,10 @@ from ...families.constraints import POSITIVE_DEFINITE
 from ...families.free import Parameters
 from ...numerics.arrays import Array
 from ..calling import correlations
-from ..case import Case, worst_entry
+from ..case import worst_entry
 from ..law import MODEST, SETTLING, law
 from ..reference import ExactStep
+from ..textbook_case import TextbookCase
 from ..transcript import Assertion, numpy, record
 from .reports import iterate_before
 
@@ -22,7 +23,7 @@ _STANDARD_ERRORS = 1.0
 
 
 def _derivative(
-    case: Case, theta: Array, direction: Array, rest: ExactStep, rate: float | None
+    case: TextbookCase, theta: Array, direction: Array, rest: ExactStep, rate: float | None
 ) -> Assertion:
     """The step's response along ``direction``, which is the slowest one if ``rate`` is given."""
     model, h = case.model, case.epsilon**0.25
@@ -31,7 +32,9 @@ def _derivative(
     matrices = (n for n, each in model.parameters.items() if each.constraint is POSITIVE_DEFINITE)
     thinness = min((np.linalg.eigvalsh(correlations(origin[n])).min() for n in matrices), default=1)
     direction = direction * (h * thinness / rest.distance(origin, ahead))
-    up, down = (model.unpack(theta + sign * direction) for sign in (1, -1))
+    up, down = (case.textbook.feasible(model.unpack(theta + s * direction)) for s in (1, -1))
+    inside = model.admits(theta + np.outer([1, -1], direction)).all()
+    require(bool(inside), "the fixed point is on an edge or clear of it")
     exact = [case.well_posed(each).end for each in (up, down)]
     found = [case.step(each) for each in (up, down)]
 
@@ -62,17 +65,21 @@ def _derivative(
 @about(id="rate", title="The rate is the missing information", cases=8)
 @always(**SETTLING)
 @law
-def rate(case: Case) -> Iterator[Assertion]:
+def rate(case: TextbookCase) -> Iterator[Assertion]:
     """At a fixed point, a step multiplies the slowest error by the largest fraction of missing
     information, and its derivative in any other direction is EM's too."""
     limit = case.maximum(case.start)
     rest = case.well_posed(case.model.unpack(limit.theta))
+    require(
+        limit.slowest is not None and bool(limit.slowest.any()), "some parameter is off the edges"
+    )
     assert limit.slowest is not None
     assert limit.deviations is not None
-    anywhere = case.rng.standard_normal(len(limit.theta)) @ limit.deviations
+    anywhere = case.rng.standard_normal(len(limit.deviations)) @ limit.deviations
+    free = 1.0 if limit.held is None else ~limit.held
     yield from [
-        _derivative(case, limit.theta, limit.slowest, rest, limit.rate),
-        _derivative(case, limit.theta, anywhere, rest, None),
+        _derivative(case, limit.theta, free * limit.slowest, rest, limit.rate),
+        _derivative(case, limit.theta, free * anywhere, rest, None),
     ]
 
 
@@ -85,7 +92,7 @@ def rate(case: Case) -> Iterator[Assertion]:
     imbalance=among(3.0),
 )
 @law
-def converged(case: Case) -> Iterator[Assertion]:
+def converged(case: TextbookCase) -> Iterator[Assertion]:
     """A fit that is called converged is within one standard error, in every parameter, of the
     fixed point that EM would reach from it."""
     steps = case.recipe.steps
@@ -94,8 +101,9 @@ def converged(case: Case) -> Iterator[Assertion]:
     limit = case.maximum(fitted)
     assert limit.errors is not None
     top, errors = case.model.unpack(limit.theta), limit.problem.by_name(limit.errors)
-    # A lone weight is fixed at one, and has no standard error.
-    offsets = {n: (fitted[n] - top[n]) / errors[n] for n in top if errors[n].all()}
+    # A lone weight has no standard error, and nor has a probability that rests on zero.
+    errors = {name: np.where(errors[name] > 0, errors[name], np.inf) for name in top}
+    offsets = {name: (fitted[name] - top[name]) / errors[name] for name in top}
     name = max(offsets, key=lambda each: float(np.abs(offsets[each]).max()))
     index, answer = worst_entry(offsets[name]), record(fitted)
     distance = numpy.abs(answer[name][index] - top[name][index]) / errors[name][index]
@@ -116,7 +124,7 @@ def _when(fitted: Parameters, limit: int) -> str:
 @about(id="converged/rule", title="The flag follows the stopping rule", cases=12)
 @always(**MODEST | {"separation": among(2.0, 5.0)}, offset=among(2.0), steps=among(2, 4, 100))
 @law
-def stopping_rule(case: Case) -> Iterator[Assertion]:
+def stopping_rule(case: TextbookCase) -> Iterator[Assertion]:
     """The flag follows the implementation's own rule. A fit that is called converged gained no
     more than its tolerance in one of its last two steps, and any other used its whole limit."""
     limit = case.recipe.steps

@@ -8,11 +8,11 @@ import numpy as np
 from ... import about, always, among
 from ...families.free import Parameters
 from ..answers import BreakdownError
-from ..case import Case
 from ..law import MODEST, SETTLING, law, wide
 from ..reference import ExactStep
+from ..textbook_case import TextbookCase
 from ..transcript import Assertion, record
-from .domain import membership
+from .domain import violations
 
 _FEW_CELLS = 200
 _SETTLING_STEPS = 20
@@ -23,7 +23,7 @@ _AFAR = 5
 @about(id="m-step", title="The step maximises Q", cases=100)
 @always(**wide(150_000))
 @law
-def m_step(case: Case) -> Iterator[Assertion]:
+def m_step(case: TextbookCase) -> Iterator[Assertion]:
     r"""One step from $\theta$ ends where the gradient of $Q(\cdot \mid \theta)$ is zero, which is
     its only maximum. $Q$ includes any regularisation or prior that the adapter declares."""
     exact = case.well_posed(case.start)
@@ -37,22 +37,22 @@ def m_step(case: Case) -> Iterator[Assertion]:
             )
 
 
-def _q(case: Case, exact: ExactStep, parameters: Parameters) -> float:
+def _q(case: TextbookCase, exact: ExactStep, parameters: Parameters) -> float:
     book = case.textbook
     plain = book.q(case.data, exact.start, parameters)
     return plain + book.log_prior(parameters) - book.penalty(exact.posterior, parameters)
 
 
-def _descent(case: Case, exact: ExactStep, end: Parameters) -> str | None:
+def _descent(case: TextbookCase, exact: ExactStep, end: Parameters) -> str | None:
     """How this one step fails to raise Q, if it does."""
-    if not all(assertion.holds for assertion in membership(case, end)):
+    if any(violations(case, end)):
         return "it leaves the parameter space"
     if not _q(case, exact, end) >= _q(case, exact, exact.start) - len(case.data) * exact.noise:
         return "it lowers Q"
     return None
 
 
-def _fault(case: Case, exact: ExactStep, end: Parameters) -> str | None:
+def _fault(case: TextbookCase, exact: ExactStep, end: Parameters) -> str | None:
     """What keeps a step from being a generalised one. The start must be a random point."""
     if descent := _descent(case, exact, end):
         return descent
@@ -63,12 +63,14 @@ def _fault(case: Case, exact: ExactStep, end: Parameters) -> str | None:
     return None
 
 
-def _kind_of_step(case: Case, exact: ExactStep, end: Parameters) -> str:
+def _kind_of_step(case: TextbookCase, exact: ExactStep, end: Parameters) -> str:
     """Whether a step that is not EM's is still a valid one, in words."""
-    if fault := _fault(case, exact, end):
-        return f"a wrong step: {fault}"
     settled = False
     try:
+        if any(exact.distance(case.step(exact.start), end) > exact.tolerance for _ in range(3)):
+            return "a wrong step: it is random, or depends on earlier calls"
+        if fault := _fault(case, exact, end):
+            return f"a wrong step: {fault}"
         if fault := _descent_from_afar(case):
             return f"a wrong step: from a distant start {fault}"
         for trial in _trials(case):
@@ -87,7 +89,7 @@ def _kind_of_step(case: Case, exact: ExactStep, end: Parameters) -> str:
     return "a valid generalised step: it raises Q and has the same fixed points, on the data tried"
 
 
-def _descent_from_afar(case: Case) -> str | None:
+def _descent_from_afar(case: TextbookCase) -> str | None:
     """One component, far from its data and wide enough to reach them.
 
     A step that narrows it before it has arrived lowers Q, although it gains from most starts.
@@ -100,10 +102,10 @@ def _descent_from_afar(case: Case) -> str | None:
     return _descent(trial, exact, trial.step(start)) if exact else None
 
 
-def _settled(trial: Case) -> ExactStep | None:
+def _settled(trial: TextbookCase) -> ExactStep | None:
     """The exact step at a fixed point, if plain EM soon gets to one.
 
-    This runs for every case that fails, which `Case.maximum` is too slow for.
+    This runs for every case that fails, which `TextbookCase.maximum` is too slow for.
     """
     exact = trial.exact(trial.truth)
     cheap = trial.data.size * trial.recipe.components < 25 * _FEW_CELLS
@@ -114,7 +116,7 @@ def _settled(trial: Case) -> ExactStep | None:
     return None
 
 
-def _trials(case: Case) -> Iterator[Case]:
+def _trials(case: TextbookCase) -> Iterator[TextbookCase]:
     """Data on which to compare fixed points: these if they are few, and some that overlap.
 
     Components that are far apart hide most faults at the fixed point. The overlapping data are
@@ -139,7 +141,7 @@ def _allowance(rest: ExactStep) -> float:
 @about(id="fixed-point", title="A maximum is a fixed point", cases=8)
 @always(**SETTLING)
 @law
-def fixed_point(case: Case) -> Iterator[Assertion]:
+def fixed_point(case: TextbookCase) -> Iterator[Assertion]:
     """A step or a fit that starts at a local maximum of the objective stays there."""
     top = case.model.unpack(case.maximum(case.start).theta)
     rest = case.well_posed(top)
@@ -154,7 +156,7 @@ def fixed_point(case: Case) -> Iterator[Assertion]:
 @about(id="ascent", title="The likelihood never falls", cases=12)
 @always(**MODEST, steps=among(1, 30), scale=among(1.0, 1e-3, 1e3))
 @law
-def ascent(case: Case) -> Iterator[Assertion]:
+def ascent(case: TextbookCase) -> Iterator[Assertion]:
     """No step lowers the log-likelihood, plus the log-prior if one is declared. Under
     ``reg_covar`` it may fall, but only by as much as the step saves of that penalty."""
     start, objective = case.start, record(case.textbook).objective
@@ -166,7 +168,7 @@ def ascent(case: Case) -> Iterator[Assertion]:
         if exact is None:
             return
         end = case.step(start)
-        yield from (assertion for assertion in membership(case, end) if not assertion.holds)
+        yield from violations(case, end)
         costs = [case.textbook.penalty(exact.posterior, each) for each in (start, end)]
         slack = len(case.data) * exact.tolerance + max(costs[0] - costs[1], 0.0)
         before, after = objective(case.data, start), objective(case.data, end)

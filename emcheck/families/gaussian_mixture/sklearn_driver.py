@@ -11,6 +11,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...numerics.arrays import Array
+from ..auditing import constructor_arguments
 from ..covariances import KINDS
 from ..free import Parameters
 
@@ -29,8 +30,10 @@ class MixtureClass:
     def __init__(self, estimator: Any, options: Sequence[Mapping[str, Any]] = ({},)) -> None:
         self.estimator, self.options = estimator, options
         self.inherits = any(b.__module__.startswith("sklearn.mixture") for b in estimator.__mro__)
-        if not self.inherits:  # it may have no starts of its own
-            self.search = None  # type: ignore[assignment, method-assign]
+        # Any other class may have no starts of its own.
+        lacking = [] if self.inherits else ["search", "multistart"]
+        lacking += [name for name in ("fit_predict", "sample") if not hasattr(estimator, name)]
+        vars(self).update(dict.fromkeys(lacking))
 
     def _started(self, start: Parameters, **arguments: Any) -> Any:
         precisions: Any = 1 / start["covariances"]
@@ -68,14 +71,36 @@ class MixtureClass:
         return self._report(self._started(start, **options | {"max_iter": limit}), data)
 
     def search(self, data: Array, components: int, **options: Any) -> dict[str, Any]:
+        return self.multistart(data, components, 3, **options)
+
+    def multistart(
+        self, data: Array, components: int, starts: int, **options: Any
+    ) -> dict[str, Any]:
         fitted = self.estimator(n_components=components, **options)
         # Starts that differ, and few steps, so that it matters which of the fits is returned.
-        vars(fitted).update(n_init=3, init_params="random", random_state=0, max_iter=3)
+        vars(fitted).update(n_init=starts, init_params="random", random_state=0, max_iter=3)
         return self._report(fitted, data)
+
+    def fit_predict(
+        self, data: Array, start: Parameters, limit: int, **options: Any
+    ) -> dict[str, Any]:
+        fitted = self._started(start, **options | {"max_iter": limit})
+        return {"labels": fitted.fit_predict(data), **self._parameters(fitted)}
+
+    def sample(self, data: Array, start: Parameters, rows: int, **options: Any) -> dict[str, Any]:
+        fitted = self._started(start, **options | {"max_iter": 1})
+        fitted.fit(data)
+        drawn = fitted.sample(rows)
+        return self._parameters(fitted) | {
+            "sample": drawn[0] if isinstance(drawn, tuple) else drawn
+        }
 
     def _report(self, fitted: Any, data: Array) -> dict[str, Any]:
         fitted.fit(data)
         n = len(data)
+        remote = data[[0, 0]] + np.outer(
+            [0, 100], np.ptp(data, axis=0) + np.sqrt(np.max(fitted.covariances_))
+        )
         # A class may have only part of the interface.
         readings = {
             "converged": ("converged_", lambda flag: flag),
@@ -86,6 +111,10 @@ class MixtureClass:
             "log_likelihood": ("score", lambda score: n * score(data)),
             "responsibilities": ("predict_proba", lambda predict: predict(data)),
             "labels": ("predict", lambda predict: predict(data)),
+            "bic": ("bic", lambda bic: bic(data)),
+            "aic": ("aic", lambda aic: aic(data)),
+            "held_out": ("score", lambda score: remote),
+            "held_out_log_likelihood": ("score", lambda score: 2 * score(remote)),
         }
         report = self._parameters(fitted)
         for key, (name, read) in readings.items():
@@ -102,13 +131,7 @@ class MixtureClass:
 
 def mixture_class(estimator: type) -> MixtureClass:
     """The driver, with every option that the class takes."""
-    accepted: set[str] = set()
-    for base in (base for base in estimator.__mro__[:-1] if "__init__" in vars(base)):
-        parameters = inspect.signature(vars(base)["__init__"]).parameters.values()
-        accepted |= {parameter.name for parameter in parameters}
-        # A constructor that passes **keywords on also takes those of its base class.
-        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
-            break
+    accepted = constructor_arguments(estimator)
     if lacking := ", ".join(argument for argument in _INTERFACE if argument not in accepted):
         raise InputError(f"GaussianMixture's interface: its constructor does not take {lacking}")
     kinds = [{"covariance_type": kind} for kind in KINDS if "covariance_type" in accepted]

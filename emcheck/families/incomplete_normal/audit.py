@@ -49,11 +49,14 @@ class IncompleteTextbook(Textbook):
 class IncompleteAudit(NormalAudit):
     name = "incomplete-normal"
     location, spread = "mean", "covariance"
-    fixed: ClassVar = {"components": 1}
+    ranges: ClassVar = {"components": (1, 1)}
     declarable = ()
     textbook = IncompleteTextbook()
 
-    def truth(self, rng: np.random.Generator) -> Parameters:
+    def draw_hidden(self, rng: np.random.Generator) -> Parameters:
+        return {}
+
+    def draw_components(self, rng: np.random.Generator) -> Parameters:
         covariance = self.draw_covariances(rng)[1][0]
         return {"mean": rng.standard_normal(len(covariance)), "covariance": covariance}
 

@@ -1,16 +1,29 @@
 """The audit's side of the mixture of regressions. A row is the response, then the covariates."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ...numerics.arrays import Array
+from ..auditing import Keywords
+from ..covariances import Covariances
 from ..free import Parameters
 from ..normal_auditing import NormalAudit, whitened_size
 from ..textbook import MixtureTextbook
 
 
+@dataclass(frozen=True)
 class RegressionTextbook(MixtureTextbook):
+    #: Whether the lines share one variance, which is then repeated for each.
+    tied: bool = False
+    variance_floor: float = 0.0
+
+    def feasible(self, parameters: Parameters) -> Parameters:
+        variances = parameters["variances"]
+        variances = np.full_like(variances, variances.mean()) if self.tied else variances
+        return parameters | {"variances": np.maximum(variances, self.variance_floor)}
+
     def log_densities(self, data: Array, parameters: Parameters) -> Array:
         errors = data[:, :1] - parameters["intercepts"] - data[:, 1:] @ parameters["slopes"].T
         variances = parameters["variances"]
@@ -25,8 +38,10 @@ class RegressionTextbook(MixtureTextbook):
             slopes = np.linalg.solve(triangle, basis.T @ rows[:, 0])
             errors = rows[:, 0] - rows[:, 1:] @ slopes
             lines.append((middle[0] - slopes @ middle[1:], slopes, errors @ errors))
-        columns = map(np.array, zip(*lines, strict=True))
-        return dict(zip(("intercepts", "slopes", "variances"), columns, strict=True))
+        intercepts, slopes, variances = map(np.array, zip(*lines, strict=True))
+        if self.tied:
+            variances[:] = variances @ posterior.mean(axis=0)
+        return self.feasible({"intercepts": intercepts, "slopes": slopes, "variances": variances})
 
     def convert(self, parameters: Parameters, shift: Array, scale: Array) -> Parameters:
         slopes = parameters["slopes"] * (scale[0] / scale[1:])
@@ -39,16 +54,33 @@ class RegressionAudit(NormalAudit):
     name = "regression-mixture"
     location, spread = "intercepts", "variances"
     leading_columns = ("y",)
+    declarable = ("weight_count", "variance_floor")
+    own_options = ({}, {"covariance_type": "tied"})
+
+    @classmethod
+    def variant(cls, options: Keywords) -> str:
+        """A response has one variance, so the three types other than "tied" are the same."""
+        tied = Covariances(options.get("covariance_type", "full"), 1, 1).kind == "tied"
+        return f"{cls.name}-tied" if tied else cls.name
+
+    @property
+    def shared(self) -> tuple[str, ...]:
+        return ("variances",) if self.options.get("covariance_type") == "tied" else ()
+
+    def describe(self, name: str, index: tuple[int, ...]) -> str:
+        return "common residual variance" if name in self.shared else super().describe(name, index)
 
     @cached_property
     def textbook(self) -> RegressionTextbook:
-        return RegressionTextbook(**self.declared)
+        return RegressionTextbook(tied=bool(self.shared), **self.declared)
 
-    def truth(self, rng: np.random.Generator) -> Parameters:
+    def draw_components(self, rng: np.random.Generator) -> Parameters:
         k, d = self.recipe.components, self.recipe.dimensions
-        weights, places = self.draw_weights(rng), self.draw_places(rng)
+        places = self.draw_places(rng)
         slopes, variances = rng.standard_normal((k, d)) / np.sqrt(d), rng.uniform(0.6, 1.4, k)
-        return {"weights": weights, "intercepts": places, "slopes": slopes, "variances": variances}
+        return self.textbook.feasible(
+            {"intercepts": places, "slopes": slopes, "variances": variances}
+        )
 
     def reach(self, sizes: Array, parameters: Parameters) -> float:
         lines = np.abs(parameters["intercepts"]) + np.abs(parameters["slopes"]) @ sizes[1:]
