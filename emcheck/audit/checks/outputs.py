@@ -84,7 +84,7 @@ def sample(case: TextbookCase) -> Iterator[Assertion]:
     whole = replace(case.family, recipe=replace(case.recipe, rows=rows, sequences=1))
     book, own = whole.textbook, whole.sample(case.rng, source)
     case.transcript.add("textbook", book)
-    assertions = []
+    ranked = []
     for name, parameter in case.layout.items():
         for index in np.ndindex(parameter.shape):
             unit = np.zeros(parameter.shape)
@@ -102,9 +102,12 @@ def sample(case: TextbookCase) -> Iterator[Assertion]:
             total = Recorded(scores[0].sum(), form, book, record(drawn)["sample"], up, down)
             what = case.words(name, index)
             complaint = f"the sample does not have {what}: its score is this many standard errors"
-            assertions.append(Assertion(complaint, numpy.abs(total) / error, "≤", _SIGNIFICANT))
-    # One fault moves many scores, and the largest names it best.
-    yield from sorted(assertions, key=lambda assertion: -assertion.sides[0])
+            assertion = Assertion(complaint, numpy.abs(total) / error, "≤", _SIGNIFICANT)
+            ranked.append(
+                (-abs(total.value) / (np.linalg.norm(scores[1]) + _DIFFERENCE), assertion)
+            )
+    # One fault moves many scores, and the largest beside the model's own spread names it best.
+    yield from (assertion for _, assertion in sorted(ranked, key=lambda pair: pair[0]))
 
 
 def _nudged(case: TextbookCase, point: Parameters, name: str, change: Array) -> Parameters:
