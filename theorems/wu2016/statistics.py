@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 import numpy as np
 from numpy.random import Generator
@@ -107,6 +108,10 @@ def floor_needed(rng: Generator, size: int, setting: ec.Setting, n: int) -> Arra
 
 def margin_spent(rng: Generator, size: int, setting: ec.Setting, n: int) -> Array:
     return Conclusions(setting, setting.draw(rng, n, size)).margin_spent
+
+
+#: A relative path would start from this file, where `bound_on` defines the claim's function.
+CERTIFICATES = Path(__file__).parent / "certificates"
 
 
 def bound_on(statistic: Callable[..., Array]) -> Callable[[Callable[..., float]], Statement]:

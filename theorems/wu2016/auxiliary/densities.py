@@ -91,6 +91,7 @@ def _on_moving_support(power: float, end: float) -> tuple[float, float, float]:
 @ec.about(
     id="lemma-e.4/edge",
     expect="refuted",
+    certificate="../certificates/moving_support.py",
     title="The information identity, where the support moves",
     corrected_by="lemma-e.4-corrected",
     impact="none",

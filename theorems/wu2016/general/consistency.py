@@ -68,6 +68,7 @@ def limit_error_le_floor(
 @ec.about(
     id="theorem-3.3/any-start",
     expect="refuted",
+    certificate="../certificates/any_start.py",
     title="Consistency, from any start",
     models=COVERED[0].with_axes(outer=ec.among(math.inf), delta=ec.among(0.2)),
     uses=["theorem-3.2"],

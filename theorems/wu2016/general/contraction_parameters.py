@@ -72,6 +72,7 @@ def best_constants_are_feasible_and_attained(rng: Generator, setting: ec.Setting
 @ec.about(
     id="lemma-3.1/edge",
     expect="refuted",
+    certificate="../certificates/nothing_hidden.py",
     title="γ̄ belongs to the set of constants",
     models=MISSING.with_axes(p=ec.among(1, 2)),
     corrected_by="lemma-3.1-corrected",

@@ -81,6 +81,7 @@ def inequalities(
 @ec.about(
     id="theorem-3.2/coverage",
     expect={COMPLETENESS.name: "refuted"},
+    certificate="../certificates/union_bound.py",
     title="The empirical inequality",
     needs="protocol",
     models=[*COVERED, COMPLETENESS],

@@ -46,6 +46,7 @@ def near_oracle(sample: Quantities, tolerances: Tolerances) -> ec.Comparison:
 @ec.about(
     id="lemma-3.2",
     expect="refuted",
+    certificate="../certificates/union_bound_regression.py",
     title="The empirical parameters are bounded",
     models=_REGRESSION,
     uses=["lemma-d.2"],
@@ -117,6 +118,7 @@ def error_lt_margin_of_enough_data(
 @ec.about(
     id="proposition-3.4",
     expect={"symmetric-regression": "refuted"},
+    certificate="../certificates/union_bound_regression.py",
     title="The empirical parameters concentrate",
     models=[_MIXTURE, _REGRESSION],
     uses=["lemma-3.2", "lemma-e.1"],

@@ -28,6 +28,7 @@ def step_le(rng: Generator, size: int, tolerances: Tolerances, n: int) -> ec.Com
 @ec.about(
     id="proposition-3.3/coverage",
     expect={COMPLETENESS.name: "refuted"},
+    certificate="../certificates/union_bound.py",
     title="The empirical contraction inequality, with its clipped rate",
     models=[*SMALL_SAMPLES, COMPLETENESS],
     uses=["lemma-3.2"],

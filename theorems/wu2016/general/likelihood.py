@@ -63,6 +63,7 @@ def _at_strict_maximum(snr: float) -> ec.Setting:
 @_about(
     id="remark-2.1",
     expect="refuted",
+    certificate="../certificates/flat_maximum.py",
     title="A unique maximum has a negative definite Hessian",
     source="Remark after Proposition 2.1",
     models="symmetric-mixture",

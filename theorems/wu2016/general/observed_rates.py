@@ -51,6 +51,7 @@ def rate_spread_le_root_n(rng: Generator, size: int, setting: ec.Setting, n: int
 @ec.about(
     id="figure-1-slopes",
     expect="refuted",
+    certificate="../certificates/figure_slopes.py",
     title="The slopes in Figure 1 are K̄ₙ",
     source="§1.2 and Figure 1",
     models=FIGURE_1,

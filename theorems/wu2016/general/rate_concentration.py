@@ -46,6 +46,7 @@ def near_kappa(
 @ec.about(
     id="theorem-3.4/coverage",
     expect={COMPLETENESS.name: "refuted"},
+    certificate="../certificates/union_bound.py",
     title="Concentration of the rate",
     needs="protocol",
     models=[*COVERED, _HASTENING],

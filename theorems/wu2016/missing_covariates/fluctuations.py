@@ -10,7 +10,7 @@ from ..bounds import snr_and_omega
 from ..canonical import ANY_OMEGA, ON_PROBES, SAMPLES, SCALED, root_rate
 from ..families import canonical
 from ..formulas import sigma_of
-from ..statistics import bound_on, error_size, gamma_fluctuation, nu_fluctuation
+from ..statistics import CERTIFICATES, bound_on, error_size, gamma_fluctuation, nu_fluctuation
 
 UNEVEN = "`uneven` holds θ*'s first coordinate at σ or below while the others grow."
 
@@ -56,6 +56,7 @@ def gamma_constant(setting: ec.Setting) -> float:
 @_about(
     id="lemma-4.10",
     expect="refuted",
+    certificate=CERTIFICATES / "dropped_summand.py",
     title="The fluctuation of Γₙ with missing covariates",
     uses=["formulas-4.3", "lemma-c.6", "lemma-c.7", "lemma-e.8"],
     models=_NAMING_OMEGA,
@@ -91,6 +92,7 @@ def gamma_deviation_le_at_any_snr(setting: ec.Setting, n: int, delta: float) -> 
 @_about(
     id="lemma-4.11",
     expect="refuted",
+    certificate=CERTIFICATES / "residual.py",
     title="The fluctuation of Vₙ with missing covariates",
     uses=["formulas-4.3", "lemma-c.5", "lemma-e.8"],
     models=_NAMING_OMEGA,

@@ -122,6 +122,7 @@ def _q_matches(rng: Generator, setting: ec.Setting, missing: float, added: float
 @_about(
     id="q-function-4.3",
     expect="refuted",
+    certificate="../certificates/q_constants.py",
     title="Q with missing covariates",
     source="§4.3",
     models=MISSING.with_axes(missing=ec.reals(0.01, 0.6)),

@@ -70,6 +70,7 @@ def nu_ge(setting: ec.Setting) -> ec.Comparison:
 @ec.about(
     id="remark-4.9",
     expect="refuted",
+    certificate="../certificates/negative_nu.py",
     title="ν(ω, η) is always a valid constant",
     source="Remark after Lemma 4.9",
     models=_FAMILY,

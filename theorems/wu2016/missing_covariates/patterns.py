@@ -41,6 +41,7 @@ def masked_means(x: Array, missing: float) -> ec.Comparison:
 @ec.about(
     id="lemma-c.1/overlap",
     expect="refuted",
+    certificate="../certificates/masked_overlap.py",
     title="The overlap of two masked vectors",
     models=_MODEL,
     corrected_by="lemma-c.1-corrected",

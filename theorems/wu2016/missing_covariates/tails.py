@@ -104,6 +104,7 @@ def _residual(truth: Array, u: Array, sigma: float, hidden: str) -> tuple[Array,
 @_about(
     id="lemma-c.3",
     expect="refuted",
+    certificate="../certificates/residual.py",
     title="The residual is sub-gaussian",
     models="missing-covariates",
     corrected_by="lemma-c.3-corrected",
@@ -141,6 +142,7 @@ def residual_norm_eq(truth: Array, u: Array, sigma: float, hidden: str) -> ec.Co
 
 @_erratum(
     id="lemma-c.4/mean",
+    certificate="../certificates/residual.py",
     title="The imputed covariates are sub-gaussian",
     uses=["lemma-c.3", "lemma-e.6"],
     corrected_by="lemma-c.4-corrected",
@@ -156,6 +158,7 @@ def mean_norm_le(setting: Imputation, u: Array) -> ec.Comparison:
 
 @_erratum(
     id="lemma-c.4/product",
+    certificate="../certificates/residual.py",
     title="Their product with Y is sub-exponential",
     source="Lemma C.4, (82)",
     corrected_by="lemma-c.4-corrected",
@@ -182,6 +185,7 @@ def covariance_le(setting: Imputation, u: Array, v: Array) -> ec.Comparison:
 
 @_erratum(
     id="lemma-c.5/second-moment",
+    certificate="../certificates/residual.py",
     title="The imputed second moment is sub-exponential",
     uses=["lemma-c.4"],
     corrected_by="lemma-c.5-corrected",
@@ -206,6 +210,7 @@ def _mean_change(setting: Imputation, u: Array) -> Array:
 
 @_erratum(
     id="lemma-c.6/mean",
+    certificate="../certificates/dropped_summand.py",
     title="The imputed covariates are Lipschitz in θ",
     uses=["lemma-c.3", "lemma-e.6"],
     corrected_by="lemma-c.6-corrected",
@@ -225,6 +230,7 @@ def mean_change_le(setting: Imputation, u: Array) -> ec.Comparison:
 
 @_erratum(
     id="lemma-c.6/product",
+    certificate="../certificates/dropped_summand.py",
     title="Their product with Y is Lipschitz in θ",
     corrected_by="lemma-c.6-corrected",
     consequence="It inherits the slip of the first part.",
@@ -258,6 +264,7 @@ def covariance_change_le(setting: Imputation, u: Array, v: Array) -> ec.Comparis
 
 @_erratum(
     id="lemma-c.7/outer-product",
+    certificate="../certificates/dropped_summand.py",
     title="The imputed outer product is Lipschitz in θ",
     uses=["lemma-c.4", "lemma-c.6"],
     corrected_by="lemma-c.7-corrected",

@@ -10,7 +10,7 @@ from ..bounds import MIXTURE_EXPONENT, bounds_of, snr_and_omega
 from ..canonical import IN_PARTS, SAMPLES, SCALED, SNR_EXCESS, root_rate
 from ..conclusions import Measured, whole_corollary
 from ..families import mixture
-from ..statistics import bound_on, floor_needed, margin_spent, rate_fluctuation
+from ..statistics import CERTIFICATES, bound_on, floor_needed, margin_spent, rate_fluctuation
 from .fluctuations import spread
 
 
@@ -30,6 +30,7 @@ _about = partial(ec.about, models=_FAMILY, cases=12)
 @_about(
     id="corollary-4.2/rate",
     expect="refuted",
+    certificate=CERTIFICATES / "mixture_units.py",
     title="The mixture's rate concentrates",
     uses=["lemma-4.1", "lemma-4.2", "lemma-4.3", "theorem-3.2", "theorem-3.4"],
     corrected_by="corollary-4.2-corrected",

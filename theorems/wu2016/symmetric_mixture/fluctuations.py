@@ -9,7 +9,7 @@ from .. import orlicz
 from ..canonical import ANY_OMEGA, ON_PROBES, SAMPLES, SCALED, root_rate
 from ..families import mixture
 from ..formulas import sigma_of
-from ..statistics import bound_on, error_size, gamma_fluctuation
+from ..statistics import CERTIFICATES, bound_on, error_size, gamma_fluctuation
 
 _FAMILY = ec.Family(
     "symmetric-mixture",
@@ -30,6 +30,7 @@ def spread(setting: ec.Setting) -> float:
 @ec.about(
     id="lemma-4.2",
     expect="refuted",
+    certificate=CERTIFICATES / "mixture_units.py",
     title="The fluctuation of the mixture's Γₙ",
     models=_FAMILY,
     uses=["display-a.2", "lemma-a.1", "lemma-e.6", "lemma-e.8"],

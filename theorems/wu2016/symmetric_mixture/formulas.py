@@ -75,6 +75,7 @@ def population_eq_mean_of_printed(rng: Generator, setting: ec.Setting) -> ec.Com
 @ec.about(
     id="display-a.2",
     expect="refuted",
+    certificate="../certificates/mean_value.py",
     title="The mean value bound on Γ",
     source="Appendix A.2",
     models="symmetric-mixture",

@@ -34,6 +34,7 @@ def covariance_deviation(rng: Generator, size: int, n: int, p: int) -> Array:
 @ec.about(
     id="lemma-4.6",
     expect="refuted",
+    certificate="../certificates/one_direction.py",
     title="The fluctuation of the regression's Vₙ",
     models="symmetric-regression",
     uses=["formulas-4.2", "lemma-b.1", "lemma-e.8"],

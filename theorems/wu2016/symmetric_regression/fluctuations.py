@@ -37,6 +37,7 @@ def _product_quantile(log_tail: float) -> float:
 @ec.about(
     id="lemma-4.5",
     expect="refuted",
+    certificate="../certificates/heavy_tail.py",
     title="The fluctuation of the regression's Γₙ",
     models="symmetric-regression",
     uses=["equation-75", "lemma-b.1", "lemma-e.5"],

@@ -87,6 +87,7 @@ def _q_matches(rng: Generator, setting: ec.Setting, power: int) -> ec.Comparison
 @ec.about(
     id="q-function-4.2",
     expect="refuted",
+    certificate="../certificates/q_constants.py",
     title="The regression's Q",
     source="§4.2",
     models=REGRESSION,
@@ -115,6 +116,7 @@ def normalised_q_eq_definition(rng: Generator, setting: ec.Setting) -> ec.Compar
 @ec.about(
     id="equation-75",
     expect="refuted",
+    certificate="../certificates/mean_value.py",
     title="The mean value bound on the regression's Γ",
     source="Equation (75)",
     models="symmetric-regression",

@@ -12,6 +12,7 @@ def _log_cover(p: int, confidence: float) -> float:
 @ec.about(
     id="corollary-4.4/edge",
     expect="refuted",
+    certificate="../certificates/large_delta.py",
     title="(55) keeps γₙ below νₙ for every δ",
     source="Corollary 4.4 and its proof",
     models="symmetric-regression",

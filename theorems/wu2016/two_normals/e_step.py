@@ -16,6 +16,7 @@ _about = partial(ec.about, source="Lecture note", models="two-normals")
 @_about(
     id="note-posterior",
     expect="refuted",
+    certificate="../certificates/lecture_note.py",
     title="The posterior equals the prior",
     impact="result",
     consequence=r"By Bayes's rule the posterior weighs $\lambda$ by each component's density at "
@@ -32,6 +33,7 @@ def posterior_eq_weight(means: Array, variances: Array) -> ec.Comparison:
 @_about(
     id="note-q",
     expect="refuted",
+    certificate="../certificates/lecture_note.py",
     title="Q with λ for the responsibilities",
     uses=["note-posterior"],
     impact="result",
@@ -52,6 +54,7 @@ def weighted_q_gives_em_step(means: Array, variances: Array) -> ec.Comparison:
 @_about(
     id="note-convex-q",
     expect="refuted",
+    certificate="../certificates/lecture_note.py",
     title="Q is a convex surrogate",
     impact="none",
     consequence="In means and variances, Q is neither convex nor concave. It has one maximiser, "
