@@ -127,5 +127,5 @@ def test_the_exact_information_is_what_differences_of_the_likelihood_show(name, 
 
 
 def test_a_column_of_counts_is_not_taken_for_an_item():
-    with pytest.raises(ec.InputError, match=r"'x4' has 11 categories in 16 rows.*--counts"):
+    with pytest.raises(ec.InputError, match=r"'x4' has 12 categories in 16 rows.*--counts"):
         ec.diagnose_data(np.column_stack([PATTERNS, PEOPLE]), "latent-class")
