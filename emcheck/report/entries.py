@@ -175,11 +175,12 @@ class Contents:
         return [other for other in self.entries if entry in self.corrections(other)]
 
     def repaired(self, entries: Iterable[Entry]) -> list[Entry]:
-        """Those that have corrections, all of them supported."""
+        """Those that have corrections, all of them run in full and supported."""
         return [
             entry
             for entry in entries
             if {each.verdict for each in self.corrections(entry)} == {Verdict.SUPPORTED}
+            and not any(each.missing for each in self.corrections(entry))
         ]
 
     def refuted_premises(self, entry: Entry) -> list[Entry]:

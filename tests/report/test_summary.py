@@ -71,6 +71,11 @@ def test_a_correction_counts_only_if_it_is_supported(results, result):
     assert "corrected form" not in " ".join(findings(Contents(results.values(), OUTLINE)))
 
 
+def test_a_correction_with_a_part_not_run_does_not_count(results):
+    outline = replace(OUTLINE, parts=OUTLINE.parts | {"l-fix": ("l-fix", "l-fix/coverage")})
+    assert "corrected form" not in " ".join(findings(Contents(results.values(), outline)))
+
+
 def test_main_results_that_fare_alike_are_named_together_with_their_repairs(result):
     outline = Outline(names={id: f"Theorem {id}" for id in "1234"}, main=dict.fromkeys("1234", ""))
     found = [result(id, "refuted", corrected_by=f"{id}-fix") for id in "234"]
