@@ -14,7 +14,7 @@ from emcheck.engine.setting import Quantities
 from emcheck.models.surface import Surface
 from emcheck.numerics.arrays import Array, norm
 
-Calibrate = Callable[[Callable[[Generator, int], Array], float], Any]
+Calibrate = Callable[[Callable[[Generator, int], Array], float, tuple[str, ...]], Any]
 
 ON_FIXED_POINTS = (
     "ε₁, ε₂ and ε_s are calibrated on data of their own, or are exact under random completeness. "
@@ -80,7 +80,7 @@ def calibrated(
             on_points[:, :2] = np.maximum(on_points[:, :2], _deviations_at_extrema(setting, sample))
         return on_points
 
-    return Tolerances(setting, *calibrate(deviations, 1 - delta))
+    return Tolerances(setting, *calibrate(deviations, 1 - delta, ("ε₁", "ε₂", "ε_s")))
 
 
 def _extrema(setting: ec.Setting, sample: Surface) -> tuple[suprema.Extremum, suprema.Extremum]:
