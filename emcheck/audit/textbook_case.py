@@ -112,7 +112,11 @@ class TextbookCase(Case):
             for name, parameter in self.layout.items()
             if parameter.component_axes == (0,)
         ]
-        if k == 1 or not np.isfinite(costs := np.abs(np.concatenate(gaps, axis=2)).sum(2)).all():
+        if k == 1:
+            return found
+        # In logarithms, so that one entry with a tiny unit does not outvote all the others.
+        costs = np.log1p(np.abs(np.concatenate(gaps, axis=2))).sum(axis=2)
+        if not np.isfinite(costs).all():
             return found
         order = linear_sum_assignment(costs)[1]
         # A wrong step may look a little better in another order, and is then judged as it came.

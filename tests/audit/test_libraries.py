@@ -14,6 +14,7 @@ RECORDED = {"sklearn": "1.9.1", "hmmlearn": "0.3.3"}
 
 
 def recorded_release(library):
+    library = library.partition(".")[0]
     if (version := pytest.importorskip(library).__version__) != RECORDED[library]:
         pytest.skip(f"the findings are about {library} {RECORDED[library]}, not {version}")
 
@@ -30,6 +31,10 @@ def audit(library, law, model):
         ("hmmlearn", "converged/rule", "full", "at its iteration limit"),
         ("hmmlearn", "converged", "diag", "at its iteration limit"),
         ("hmmlearn", "domain", "diag", "is not positive"),
+        ("hmmlearn.hmm:GaussianHMM", "sample", "gaussian-hmm-spherical", "variance in state 2"),
+        ("hmmlearn.hmm:GaussianHMM", "equivariance", "gaussian-hmm-full", "shifted by 1e+08"),
+        ("hmmlearn.hmm:PoissonHMM", "domain", "poisson-hmm", "NaN or infinity in the rates"),
+        ("sklearn", "float32", "tied", "lost to rounding"),
         ("sklearn", "converged", "diag", "standard errors from the fixed point"),
         ("sklearn", "equivariance", "tied", "shifted by 1e+08, step raised ValueError"),
         ("sklearn", "equivariance", "diag", "shifted by 1e+08, step raised ValueError"),

@@ -107,7 +107,7 @@ def sample(case: TextbookCase) -> Iterator[Assertion]:
                 (-abs(total.value) / (np.linalg.norm(scores[1]) + _DIFFERENCE), assertion)
             )
     # One fault moves many scores, and the largest beside the model's own spread names it best.
-    yield from (assertion for _, assertion in sorted(ranked, key=lambda pair: pair[0]))
+    yield min(ranked, key=lambda pair: (pair[1].holds, pair[0]))[1]
 
 
 def _nudged(case: TextbookCase, point: Parameters, name: str, change: Array) -> Parameters:
