@@ -1,13 +1,12 @@
 """The time and memory of each command, start-up included, on small and on large inputs."""
 
 import os
+import random
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
-
-import numpy as np
 
 CLAIM = """
 import emcheck as ec
@@ -42,11 +41,15 @@ def measure(command, folder):
 if __name__ == "__main__":
     print("| `emcheck ...` | Wall time | CPU time | Memory |\n|---|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as name:
-        rng, folder = np.random.default_rng(0), Path(name)
+        # A child's peak memory starts from this process's, so this one does without numpy.
+        rng, folder = random.Random(0), Path(name)
         (folder / "claim.py").write_text(CLAIM)
         for n in SIZES:
-            rows = rng.standard_normal((n, 3)) + rng.choice([-2, 2], (n, 1)) * [1, 0, 0]
-            np.savetxt(folder / f"{n}.csv", rows, "%.6f", ",", header="y1,y2,y3", comments="")
+            with (folder / f"{n}.csv").open("w") as file:
+                print("y1,y2,y3", file=file)
+                for _ in range(n):
+                    means = rng.choice([-2, 2]), 0, 0
+                    print(*(f"{rng.gauss(mean, 1):.6f}" for mean in means), sep=",", file=file)
         # Each runs twice, since the first run may compile kernels.
         for command in sys.argv[1:] or COMMANDS:
             wall, cpu, memory = min(measure(command, folder) for _ in range(2))
