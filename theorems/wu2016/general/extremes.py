@@ -1,7 +1,11 @@
 """Theorems 3.2 to 3.4 again, where only the thorough profile can afford to look."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 import emcheck as ec
 
@@ -17,8 +21,22 @@ _THEOREMS = {
 }
 
 
-def _variant(part: str, title: str, note: str = "", **axes: Any) -> list[ec.Claim]:
-    models = [replace(model.with_axes(**axes), thorough_only=True) for model in COVERED[:3]]
+# Splitting costs far more than plain draws, so each model gets one setting, which just meets (28).
+_ONE = {"p": 1, "direction": np.ones(1), "sigma": 1.0, "outer": math.inf, "delta": 1e-6}
+_AT_TINY_DELTA = [
+    model.with_axes(**{name: ec.among(value) for name, value in (_ONE | own).items()})
+    for model, own in [
+        (COVERED[0], {"snr": 3.0, "omega": 0.5, "n": 128}),
+        (COVERED[1], {"snr": 20.0, "omega": 0.15, "n": 512}),
+        (COVERED[2], {"snr": 1.5, "omega": 0.9, "missing": 0.03, "n": 512}),
+    ]
+]
+
+
+def _variant(
+    part: str, title: str, note: str = "", families: Sequence[ec.Family] = COVERED[:3], **axes: Any
+) -> list[ec.Claim]:
+    models = [replace(model.with_axes(**axes), thorough_only=True) for model in families]
     return [
         replace(
             claim.on(*models),
@@ -32,9 +50,7 @@ def _variant(part: str, title: str, note: str = "", **axes: Any) -> list[ec.Clai
     ]
 
 
-TINY_DELTA = _variant(
-    "tiny-delta", "at δ = 1e-6", delta=ec.among(1e-6), p=ec.among(1), n=ec.among(400)
-)
+TINY_DELTA = _variant("tiny-delta", "at δ = 1e-6", families=_AT_TINY_DELTA)
 HIGH_DIMENSION = _variant(
     "dimension",
     "up to p = 20",
