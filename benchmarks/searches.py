@@ -61,7 +61,7 @@ def gains(setting, rng):
     return gamma / found.gamma - 1, (found.nu - nu) / scale, worst / found.worst_step - 1, beyond
 
 
-def main(count=200, seed=1):
+def main(count=100, seed=1):
     rng = np.random.default_rng(seed)
     table = np.array([gains(random_setting(rng), rng) for _ in range(count)])
     print(f"| Of {count} settings | Improved by over 0.1% | The most |\n|---|--:|--:|")
