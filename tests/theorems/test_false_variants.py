@@ -15,7 +15,6 @@ from emcheck.theorems.wu2016.bounds import snr_and_omega
 from emcheck.theorems.wu2016.missing_covariates.fluctuations import gamma_constant
 
 import emcheck as ec
-from emcheck.claims.axes import Dependent
 from emcheck.claims.intervals import Interval
 from emcheck.judge.job import jobs_of
 from emcheck.judge.kinds.up_to_constant import KIND
@@ -51,14 +50,12 @@ def without_the_term_in_omega(setting):
 
 
 def variants_of(job):
-    claim, axes = job.claim, job.space(KIND).axes
+    claim, space = job.claim, job.space(KIND)
+    axes = space.axes_at(space.first_corner())
     power = 1 if claim.id in LINEAR else 0.5
 
     def runs(name):
-        axis = axes.get(name)
-        if isinstance(axis, Dependent):
-            return name in ("n", "sample_size")
-        return axis is not None and bool(axis.ray_directions())
+        return name in axes and bool(axes[name].ray_directions())
 
     factors = {
         ("p", "without p"): lambda p: p**-power,
@@ -92,7 +89,7 @@ def verdict_of(job, claim, axis, executor=None):
 
     family = job.family and replace(job.family, axes=alone(job.family.axes))
     result = ec.check(replace(claim, axes=alone(claim.axes)), model=family, executor=executor)
-    if result.verdict == "supported":
+    if result.verdict == "supported" or not result.rays:
         result = ec.check(claim, model=job.family, executor=executor)
     return result
 

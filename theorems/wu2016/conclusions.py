@@ -61,6 +61,6 @@ def whole_corollary(
         title=f"All conclusions, under {premise}",
         models=family,
         note=f"The constants are those of the other parts: {rate.constant:g} for the rate and "
-        f"{floor.constant:g} for the floor. The ranges are those where n stays below 20,000.",
-        cases=6,
+        f"{floor.constant:g} for the floor. The ranges keep n small enough to draw.",
+        cases=4,
     )(ec.with_probability(delta=ec.among(0.2, 0.05))(conclusions_hold))

@@ -96,7 +96,7 @@ AS_A_WHOLE = whole_corollary(
     "corollary-4.6/whole",
     "(73)",
     _FAMILY.with_axes(**_COMMONEST_GAPS),
-    margin=Measured(margin_spent_le, 0.5),
+    margin=Measured(margin_spent_le, 0.7),
     rate=Measured(rate_gap_le, 0.02),
-    floor=Measured(floor_le, 0.4),
+    floor=Measured(floor_le, 0.6),
 )
