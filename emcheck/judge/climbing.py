@@ -26,6 +26,12 @@ def neighbours(check: Check[Evidence], case: Case, names: Iterable[str], step: f
     return list(found.values())
 
 
+def together(check: Check[Evidence], case: Case, better: Sequence[Observation]) -> Case:
+    """All the moves that helped, at once. Of two along one axis, the later one counts."""
+    moves = {n: seen.case[n] for seen in better for n in case if seen.case[n] != case[n]}
+    return check.evaluator.space.carried(case, moves)
+
+
 def beyond(check: Check[Evidence], earlier: Case, case: Case, names: Iterable[str]) -> Case:
     """Where repeating the move from ``earlier`` to ``case`` leads, along these axes."""
     axes = check.evaluator.searched_space.axes_at(case)
@@ -46,7 +52,7 @@ class Climb:
 
     def run(self, start: Case, tries: int) -> Observation:
         """The highest case reached in about ``tries`` surveys, or the first hit that settles."""
-        check, space, names = self.check, self.check.evaluator.space, list(start)
+        check, names = self.check, list(start)
         (best,), step, ahead = self.poll([start]), 1.0, list[Case]()
         while tries > 0 and step >= _FINEST_STEP:
             tried = self.poll(neighbours(check, best.case, names, step)[:tries] + ahead)
@@ -60,10 +66,8 @@ class Climb:
             if not better:
                 step, ahead = step / 2, []
                 continue
-            # A ridge that runs across the axes is followed by making the good moves together.
-            together = {n: s.case[n] for s in better for n in names if s.case[n] != best.case[n]}
             ahead = [
-                space.moved(best.case, together),
+                together(check, best.case, better),
                 beyond(check, best.case, better[-1].case, names),
             ]
             best, step = better[-1], min(step, 0.5)

@@ -45,5 +45,10 @@ class Effort:
         return min(max(self.cases * 2 // 3, 4), 512)
 
     @property
+    def ample(self) -> bool:
+        """If not, rays keep to small samples, and search again only where they must."""
+        return self.cases >= 50
+
+    @property
     def finalists(self) -> int:
         return 16 if self.cases >= 100 else 4

@@ -24,8 +24,6 @@ from .worst_case import WorstCase
 
 _BASES_TRIED = 12
 _FIRST_LOOK = 4
-#: With fewer cases than this, rays keep to small samples, and search again only where they must.
-_AMPLE = 50
 
 
 @dataclass(frozen=True)
@@ -44,18 +42,23 @@ def walk_rays(
     check: Check[Evidence], ranked: Sequence[Observation], part: str
 ) -> tuple[Case, list[Walk]]:
     """The worst case for one part, and the rays from it."""
-    search = WorstCase(check, part)
+    search = WorstCase(check, part, thrifty=not check.effort.ample)
     ranked = sorted(ranked, key=search.constant, reverse=True)
-    base, names = (search.poll([ranked[0].case]) or ranked)[0], list(ranked[0].case)
-    base = search.climb(base, names, check.effort.cases, [seen.case for seen in ranked[1:4]])
-    names = [name for name in names if name != "delta"]
-    base, walks = search.cheapen(base, names), list[Walk]()
+    base = (search.poll([ranked[0].case]) or ranked)[0]
+    names, walks = [name for name in base.case if name != "delta"], list[Walk]()
+    if search.thrifty:
+        base = search.climb(search.cheapen(base, names), list(base.case), check.effort.cases)
+    else:
+        rivals = [seen.case for seen in ranked[1:4]]
+        base = search.cheapen(
+            search.climb(base, list(base.case), check.effort.cases, rivals), names
+        )
     # Reals come first, since they seldom change the cost, and δ last.
     for name in sorted(base.case, key=lambda name: (name == "delta", type(base.case[name]) is int)):
         if any(walk.passes(check.evaluator.rules.cap) for walk in walks):
             break
         # Splitting a large sample is slow, and tails are heaviest in small ones.
-        own = replace(search, thrifty=name == "delta" or check.effort.cases < _AMPLE)
+        own = replace(search, thrifty=search.thrifty or name == "delta")
         if line_through(check.evaluator.space, name, [seen.case for seen in [base, *ranked]]):
             starts = [own.cheapen(base, names), *ranked]
             if found := line_through(check.evaluator.space, name, [seen.case for seen in starts]):
@@ -86,14 +89,11 @@ class _Walker:
 
     def _trace(self, base: Observation, grid: list[Any]) -> dict[Any, Observation]:
         """The worst case at each admitted value, followed outward from ``base``."""
+        ample = self.check.effort.ample
         windows = [self.line.window(way, grid[0], grid[-1]) for way in self.line.directions]
-        judged = {
-            value
-            for window in windows
-            for value in (window[1:] if self.line.is_delta else window[::2])
-        }
+        searched = slice(1, 3 if ample else 2) if self.line.is_delta else slice(0, 3, 2)
+        judged = {value for window in windows for value in window[searched]}
         origin, worst = base.case[self.line.name], dict[Any, Observation]()
-        ample = self.check.effort.cases >= _AMPLE
         for side in ([v for v in grid if v >= origin], [v for v in grid[::-1] if v < origin]):
             earlier = last = base
             for value in side:
@@ -103,12 +103,18 @@ class _Walker:
                 fell = self.search.constant(found) < 0.85 * self.search.constant(last)
                 if value in judged or (not self.line.is_delta and (on_ridge or (fell and ample))):
                     ahead = beyond(self.check, earlier.case, last.case, self.others)
-                    rivals = [self._at(case, value) for case in (ahead, base.case)]
+                    # Thrift may have left behind what is worst in large samples.
+                    top = {name: self.ranked[0].case[name] for name in self._reals(base.case)}
+                    starts = (ahead, base.case, self.space.moved(base.case, top))
+                    rivals = [self._at(case, value) for case in starts]
                     found = self.search.climb(
                         found, self.others, self.check.effort.cases // 2, rivals
                     )
                 worst[value], earlier, last = found, last, found
         return worst
+
+    def _reals(self, case: Case) -> list[str]:
+        return [name for name in self.others if type(case[name]) is not int]
 
     def _admitted(self, case: Case, value: float) -> Observation | None:
         """The case at ``value``, or the worst other one there if the premises exclude it."""

@@ -9,7 +9,7 @@ import numpy as np
 from ..claims.comparisons import Values
 from ..claims.space import Case
 from .check import Check
-from .climbing import neighbours
+from .climbing import neighbours, together
 from .evaluator import COMMON, Request
 from .evidence import Evidence
 from .observation import Observation
@@ -82,13 +82,19 @@ class WorstCase:
                 *self._affordable(best, neighbours(self.check, best.case, inside, step)),
             ]
             tries, rivals = tries - max(len(cases), 1), ()
-            tried = sorted(self.poll(cases), key=self.constant, reverse=True)
-            for challenger in tried[:2]:
-                if self.constant(challenger) > 1.01 * self.constant(best):
-                    gain, error = self._gain(challenger, best)
-                    if gain > 0.005 + 2 * error:
-                        best, moved = challenger, True
-                        break
+            better = [s for s in self.poll(cases) if self.constant(s) > 1.01 * self.constant(best)]
+            better.sort(key=self.constant)
+            # A move that changes the number of draws may have gained by luck alone.
+            sure = [seen for seen in better if seen.tally.words == best.tally.words]
+            joint = self.poll([together(self.check, best.case, sure)]) if len(sure) > 1 else []
+            surest = max([*sure, *joint], key=self.constant, default=None)
+            lucky = [seen for seen in better[-2:] if seen.tally.words != best.tally.words]
+            for challenger in filter(None, [surest, *lucky[::-1]]):
+                gain, error = self._gain(challenger, best)
+                if gain > 0.005 + 2 * error:
+                    # A large gain says that the top may be far off, so it earns another look.
+                    best, moved, tries = challenger, True, max(tries, int(gain > 0.1))
+                    break
             else:
                 step /= 2
         return best

@@ -29,7 +29,6 @@ from ..trend import BLOCKED, GROWS, UNDECIDED, interval
 #: No constant up to this one serves: what it takes to refute a claim.
 CAP = 1000.0
 _CHEAP_DELTA = 0.25
-_REPEATS = 12
 
 
 def up_to_constant(**axes: Any) -> Decorator:
@@ -137,7 +136,8 @@ def _doubt(evidence: ConstantEvidence, constant: Constant) -> str:
 
 def _surveys(check: Check[ConstantEvidence], case: Case) -> list[Observation]:
     """Picking the largest of noisy estimates biases it, so a constant is measured afresh."""
-    return check.survey([Request(case, f"constant-{k}") for k in range(_REPEATS)])
+    repeats = 12 if check.effort.ample else 6
+    return check.survey([Request(case, f"constant-{k}") for k in range(repeats)])
 
 
 def _constant(check: Check[ConstantEvidence], case: Case, part: str | None = None) -> Constant:
