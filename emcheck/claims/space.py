@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import ClaimError
 from .axes import Dependent
 from .axis import Axis, Source
-from .values import decode, encode
+from .values import decode, encode, is_plain
 
 #: Each axis's value, in its stored form.
 Case = dict[str, Any]
@@ -118,6 +118,9 @@ class Space:
         return self._walk(choose)[0]
 
     def to_json(self, case: Case) -> dict[str, Any]:
+        # This runs for every batch, and most cases are stored as JSON would hold them.
+        if all(map(is_plain, case.values())):
+            return dict(case)
         return {name: axis.to_json(case[name]) for name, axis in self.axes_at(case).items()}
 
     def from_json(self, parameters: Mapping[str, Any]) -> Case:

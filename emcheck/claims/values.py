@@ -22,15 +22,23 @@ class OpaqueValueError(ValueError):
     """The stored form only describes the value, and cannot rebuild it."""
 
 
+def is_plain(value: Any) -> bool:
+    """Whether JSON holds the value as it is."""
+    kind = type(value)
+    if kind is list:
+        return all(map(is_plain, value))
+    return value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value))
+
+
 def encode(value: Any) -> Any:
     """JSON's own types stay as they are. Others become ``{"type": ..., "value": ...}``."""
     if isinstance(value, np.generic):
         value = value.item()
     kind = type(value)
-    if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
-        return value
     if kind is list:
         return [encode(item) for item in value]
+    if is_plain(value):
+        return value
     if kind is np.ndarray:
         tagged = {"type": "array", "value": encode(value.tolist())}
         return {**tagged, "dtype": str(value.dtype), "shape": list(value.shape)}

@@ -106,16 +106,20 @@ class WorstCase:
         if best.tally.words > 8 * _AFFORDABLE:
             return []
         most = max(1.5 * best.tally.words, _AFFORDABLE)
-        return [seen.case for seen in self._costs(cases) if seen.tally.words <= most]
+        costly = [seen.case for seen in self._costs(best.case, cases) if seen.tally.words > most]
+        return [case for case in cases if case not in costly]
 
-    def _costs(self, cases: list[Case]) -> list[Observation]:
-        found = self.check.survey([Request(case, "cost") for case in cases], effort=0)
+    def _costs(self, origin: Case, cases: list[Case]) -> list[Observation]:
+        """What a replicate draws in those cases where a whole number, such as n or p, has moved."""
+        sizes = [name for name, value in origin.items() if type(value) is int]
+        resized = [case for case in cases if any(case[name] != origin[name] for name in sizes)]
+        found = self.check.survey([Request(case, "cost") for case in resized], effort=0)
         return [seen for seen in found if seen.tally.admitted]
 
     def cheapen(self, best: Observation, names: Sequence[str]) -> Observation:
         """A case with smaller samples: with much the same constant, or if thrifty, at any loss."""
         while best.tally.words > _SMALL:
-            around = self._costs(neighbours(self.check, best.case, names, 1.0))
+            around = self._costs(best.case, neighbours(self.check, best.case, names, 1.0))
             cheaper = [seen for seen in around if 2 * seen.tally.words <= best.tally.words]
             cheapest = sorted(cheaper, key=lambda seen: seen.tally.words)[:2]
             for challenger in self.poll([seen.case for seen in cheapest]):
