@@ -33,6 +33,13 @@ def threshold_error(rng, size, case):
     return np.abs(mean * (np.abs(mean) > sqrt(2 * log(case.n) / case.n)) - case.theta)
 
 
+def shrunk_small_signal(rng, size, case):
+    """Firm thresholding, whose bias is confined to signals near the threshold."""
+    mean = case.theta + rng.standard_normal(size) / sqrt(case.n)
+    kept = np.clip(np.abs(mean) / sqrt(2 * log(case.n) / case.n) - 1, 0, 1)
+    return np.abs(kept * mean - case.theta)
+
+
 def fixed(value):
     return lambda rng, size, case: np.full(size, value(case))
 
@@ -152,6 +159,27 @@ PAIRS = [
         threshold_error,
         true=lambda c: sqrt(log(c.n) / c.n),
         false=lambda c: c.n**-0.5,
+    ),
+    pair(
+        "firm-threshold",
+        up_to_constant(n=ec.integers(10, 10**7, log=True), theta=ec.reals(-2, 2), delta=TENTH),
+        shrunk_small_signal,
+        true=lambda c: sqrt(log(c.n) / c.n),
+        false=lambda c: c.n**-0.5,
+    ),
+    pair(
+        "longest-wait",
+        up_to_constant(n=ec.integers(4, 4096, log=True), delta=TENTH),
+        lambda rng, size, c: np.ceil(largest_exponential(rng, size, c) / log(4)),
+        true=lambda c: log(c.n),
+        false=lambda c: 1,
+    ),
+    pair(
+        "records",
+        up_to_constant(n=SMALL_N, delta=ec.among(0.25)),
+        lambda rng, size, c: (rng.random((size, c.n)) * np.arange(1, c.n + 1) < 1).sum(axis=1),
+        true=lambda c: log(c.n),
+        false=lambda c: sqrt(log(c.n)),
     ),
     pair(
         "rademacher-mean",

@@ -67,9 +67,10 @@ class Interval(Axis):
             found += [value + stride, value - stride]
             # What happens near an end or near zero often has a scale of its own.
             anchor = min((self.low, self.high, self.refit(0)), key=lambda end: abs(value - end))
+            powers: tuple[float, ...] = (-2, -1) if step == 1 else ()
             if abs(value - anchor) < (self.high - self.low) / 8:
                 powers = (-2, -1, 1) if step == 1 else (-step, step)
-                found += [anchor + (value - anchor) * 4**power for power in powers]
+            found += [anchor + (value - anchor) * 4**power for power in powers]
         return [self.nearest(number) for number in found]
 
     def beyond(self, earlier: Any, value: Any) -> Any:

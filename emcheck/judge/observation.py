@@ -17,7 +17,9 @@ class Observation:
     #: For each part, the factor on its right side that it needs: the 1 − δ quantile of left/right,
     #: its largest value if there is no δ, or the ratio of the expectations.
     factors: dict[str, float] = field(default_factory=dict)
-    #: The same for all parts together.
+    #: Where a quantile has ties: a value between it and the next lower, which moves without steps.
+    smoothed: dict[str, float] = field(default_factory=dict)
+    #: The factor for all parts together.
     factor: float = -math.inf
     #: What the search maximises. It is smooth, and unless right sides are shapes, 0 is the edge.
     badness: float = -math.inf

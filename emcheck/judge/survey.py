@@ -73,7 +73,9 @@ def _from_draws(
         odds = max(
             _log_odds(np.sort(each), shares, delta) for each in [joint, *tally.ratios.values()]
         )
-        return replace(seen, factors=factors, factor=factor, badness=factor if cap else odds)
+        smoothed = {name: _smoothed(tally.ratios[name], factors[name], delta) for name in factors}
+        badness = factor if cap else odds
+        return replace(seen, factors=factors, smoothed=smoothed, factor=factor, badness=badness)
     badness, worst = tally.margin, tally.worst
     for name, part in tally.averaged.items():
         averages = Averages(part, cap)
@@ -107,6 +109,15 @@ def _quantile(ratios: Values, delta: float | None) -> float:
     rank = len(ratios) - round(delta * len(ratios))
     low, high = np.partition(ratios, [rank - 1, rank])[rank - 1 : rank + 1]
     return float((low + high) / 2 if np.isfinite(low - high) else low)
+
+
+def _smoothed(ratios: Values, quantile: float, delta: float) -> float:
+    """A count's quantile is a staircase, and one of its treads would look like a plateau."""
+    tied, lower = np.count_nonzero(ratios == quantile), ratios[ratios < quantile]
+    if tied < 2 or not len(lower) or not np.isfinite(gap := quantile - lower.max()):
+        return quantile
+    into_the_tie = (delta * len(ratios) - np.count_nonzero(ratios > quantile)) / tied
+    return float(quantile - gap * into_the_tie)
 
 
 def _log_odds(scores: Values, masses: Values, delta: float) -> float:

@@ -43,7 +43,7 @@ class WorstCase:
         return [seen for seen in found if self.part in seen.factors]
 
     def constant(self, seen: Observation) -> float:
-        return max(seen.factor_of(self.part), 0.0)
+        return max(seen.smoothed.get(self.part, seen.factor_of(self.part)), 0.0)
 
     def repeated(
         self, cases: Sequence[Case], stage: str, count: int, gauge: bool = False

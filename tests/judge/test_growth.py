@@ -62,6 +62,13 @@ def test_the_worst_case_is_followed_along_a_ridge(height, verdict):
     assert (result.verdict, result.unfollowed) == (verdict, ("theta",))
 
 
+def test_a_tread_of_a_counts_staircase_is_no_plateau():
+    claim = ec.up_to_constant(n=ec.integers(4, 1024, log=True), delta=TENTH)(
+        lambda rng, size, n: ec.at_most(rng.poisson(1, (size, n)).max(axis=1), 1)
+    )
+    assert ec.check(claim).verdict in ("doubtful", "inconclusive")
+
+
 def test_a_part_does_not_hide_behind_a_larger_one():
     @ec.up_to_constant(n=ec.integers(10, 10**4, log=True), delta=TENTH)
     def two_sided(rng, size, n):

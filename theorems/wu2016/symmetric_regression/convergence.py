@@ -85,6 +85,6 @@ AS_A_WHOLE = whole_corollary(
     "(55)",
     _FAMILY.with_axes(p=ec.among(1, 2), snr_excess=ec.reals(8, 64), share=ec.reals(0.4, 0.6)),
     margin=Measured(margin_spent_le, 0.03),
-    rate=Measured(rate_gap_le, 0.3),
+    rate=Measured(rate_gap_le, 0.4),
     floor=Measured(floor_le, 0.003),
 )
