@@ -139,6 +139,20 @@ class Pilot:
         place = int(np.searchsorted(-self.masses, -tail))
         return float(self.scores[min(place, len(self.scores) - 1)])
 
+    def smoothed(self, tail: float) -> float:
+        """The quantile, or if many share it, a score between it and the next lower one.
+
+        The pilot may have stopped inside the tie, which is taken to be as deep as the one before.
+        """
+        top = self.quantile(tail)
+        first, after = np.searchsorted(self.scores, [top, np.nextafter(top, np.inf)])
+        lower = self.scores[first - 1]
+        if not first or after - first < 20 or not np.isfinite(top - lower):
+            return top
+        start, before = self.masses[first], self.masses[np.searchsorted(self.scores, lower)]
+        depth = start / self.masses[after] if after < len(self.scores) else before / start
+        return float(lower + (top - lower) * min(math.log(start / tail) / math.log(depth), 1.0))
+
     @property
     def varies(self) -> bool:
         return bool(self.scores[0] != self.scores[-1])

@@ -98,8 +98,10 @@ def _from_pilots(
 ) -> Observation:
     factors = {name: pilot.quantile(delta) for name, pilot in pilots.items()}
     odds = max(_log_odds(pilot.scores, pilot.masses, delta) for pilot in pilots.values())
+    smoothed = {name: pilot.smoothed(delta) for name, pilot in pilots.items()}
     factor = max(factors.values())
-    return replace(seen, factors=factors, factor=factor, badness=factor if cap else odds)
+    badness = factor if cap else odds
+    return replace(seen, factors=factors, smoothed=smoothed, factor=factor, badness=badness)
 
 
 def _quantile(ratios: Values, delta: float | None) -> float:
