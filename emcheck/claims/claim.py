@@ -171,6 +171,7 @@ def about(
         of these; and the same in words.
     cases, replicates
         Cases to search, and data sets in each case of an ``always`` or ``sometimes`` claim.
+        For a coverage claim, ``replicates`` is the least number of draws that confirm each δ.
     needs
         For `general_claims`: it holds on any model with the "protocol", or with a "quadratic" Q.
     certificate

@@ -16,7 +16,11 @@ _SUPPLIED = {"rng", "results"}
 
 @dataclass(frozen=True, eq=False)
 class Paper:
-    """At the top level of a claims file, it gives that file's report a paper's front page."""
+    """A paper's front page, for the report of the claims file that has it at its top level.
+
+    ``main`` lists the ids of the main results, ``sections`` orders the statements, and ``causes``
+    groups the errata. docs/refereeing.md describes every argument.
+    """
 
     title: str
     authors: str | Sequence[str] = ""

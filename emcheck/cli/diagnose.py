@@ -29,9 +29,9 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
     "--covariance",
     "covariance_type",
     type=click.Choice(["full", "tied", "diag", "spherical"]),
-    help="Of normal components.  [default: full]",
+    help="The form of the normal components' covariances.  [default: full]",
 )
-@click.option("--reg-covar", type=float, help="Added to its variances.  [default: 0]")
+@click.option("--reg-covar", type=float, help="What each step adds to variances.  [default: 0]")
 @click.option("--columns", metavar="A,B", help="The columns to use.  [default: all numeric ones]")
 @click.option("--response", metavar="COLUMN", help="The column to regress on the others.")
 @click.option("--counts", metavar="COLUMN", help="How many times each row was seen.")
@@ -39,11 +39,11 @@ _PATH = click.Path(dir_okay=False, path_type=Path)
 @click.option("--lengths", metavar="N,M", help="Or the lengths of the sequences, in order.")
 @click.option("--drop-incomplete", is_flag=True, help="Let a mixture skip rows with empty cells.")
 @click.option("--fit", type=_PATH, help="Diagnose the parameters in this JSON file.")
-@click.option("--structural-zeros", is_flag=True, help="Its zeros are part of the model.")
+@click.option("--structural-zeros", is_flag=True, help="The fit's zeros are part of the model.")
 @click.option("--starts", type=int, metavar="N", help="Random starts.  [default: 5 to 40, by size]")
 @click.option("--bootstrap", default=0, metavar="N", help="Resamples for intervals; try 200.")
 @click.option("--max-steps", type=int, metavar="N", help="Accelerated steps before giving up.")
-@click.option("--seed", default=1, show_default=True, metavar="N")
+@click.option("--seed", default=1, show_default=True, metavar="N", help="Fixes the random draws.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 @click.option("--html", type=_PATH, help="Also write a page with charts.")
 def diagnose(

@@ -12,7 +12,11 @@ from .records import ROUNDING, ErrorBound, Guarantee, Guarantees, OracleRates, S
 
 @dataclass(frozen=True, repr=False)
 class Rates:
-    """Print it for the numbers with their meaning."""
+    """What `rates` finds. Print it for the numbers with their meaning.
+
+    ``oracle`` holds the population's quantities, ``sample`` those of the data if there are any,
+    and ``guarantees`` the sample sizes for a given δ.
+    """
 
     model: str
     theta_star: tuple[float, ...]

@@ -61,7 +61,11 @@ class FixedPoint(EndPoint):
 
 
 def fixed_point(model: Model, data: Array, start: Array, *, max_steps: int = 20_000) -> FixedPoint:
-    """Follow EM from ``start``, shape ``(p,)``, on one data set given without its batch axis."""
+    """Follow EM from ``start``, shape ``(p,)``, on one data set given without its batch axis.
+
+    The steps are accelerated. The result has the limit ``theta``, EM's ``rate`` there, and a
+    ``status``: ``converged``, ``collapsed`` or ``step-limit``.
+    """
     data, start = np.asarray(data), np.atleast_1d(np.asarray(start, dtype=float))
     model.check_layout(start.shape[-1], data.shape)
     if start.ndim != 1 or not model.admits(start[None])[0]:

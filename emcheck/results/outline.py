@@ -34,6 +34,8 @@ def statement_of(id: str, named: Container[str]) -> str:
 
 @dataclass(frozen=True)
 class Section:
+    """A heading in a paper's report, and the ids of the statements under it."""
+
     title: str
     #: Statements, in the order of the source.
     ids: tuple[str, ...]

@@ -6,6 +6,8 @@ from typing import Any
 
 
 class Verdict(StrEnum):
+    """What the judge concluded about a claim. Each equals its name in lower case."""
+
     #: The search found no counterexample. This is evidence, not proof.
     SUPPORTED = "supported"
     #: A witness was confirmed, and replays.

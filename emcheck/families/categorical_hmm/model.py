@@ -14,7 +14,10 @@ from ..hidden_markov import HiddenMarkov
 
 @dataclass(frozen=True)
 class CategoricalHMM(CategoricalEmissions, HiddenMarkov):
-    """Each state emits categories. With one column, ``probabilities`` is K × categories."""
+    """A hidden Markov model in which each state emits categories.
+
+    With one column, ``probabilities`` is K × categories.
+    """
 
     #: What a prior adds to the expected count of each category in each state, K × categories.
     prior: Array | None = field(default=None, kw_only=True, compare=False, repr=False)

@@ -46,7 +46,7 @@ class NormalPrior(NamedTuple):
 
 @dataclass(frozen=True)
 class GaussianHMM(GaussianEmissions, HiddenMarkov):
-    """Each state emits rows from a normal of its own."""
+    """A hidden Markov model in which each state emits rows from a normal of its own."""
 
     prior: NormalPrior | None = field(default=None, kw_only=True, compare=False, repr=False)
 

@@ -14,7 +14,9 @@ from ..strips import Strips
 
 @dataclass(frozen=True)
 class GaussianMixture(GaussianEmissions, NormalMixture):
-    """θ is K − 1 weights, the means, then each covariance's upper triangle by rows.
+    """A mixture of K normals in d dimensions.
+
+    θ is K − 1 weights, the means, then each covariance's upper triangle by rows.
 
     The named parameters ``weights``, ``means`` and ``covariances`` have scikit-learn's shapes.
     As there, ``reg_covar`` is added to the variances after Q has been maximised; it may also be

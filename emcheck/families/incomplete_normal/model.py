@@ -42,7 +42,9 @@ class _Filled(NamedTuple):
 
 @dataclass(frozen=True)
 class IncompleteNormal(FreeModel):
-    """θ is the ``mean``, then the upper triangle of the ``covariance`` by rows.
+    """One multivariate normal, with cells missing at random.
+
+    θ is the ``mean``, then the upper triangle of the ``covariance`` by rows.
 
     A missing cell is NaN. The likelihood is that of the cells seen; ``missing`` is only the
     chance with which `sample` hides each one. The regression of the column ``response`` on the

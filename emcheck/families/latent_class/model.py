@@ -12,7 +12,10 @@ from ..discrete_mixture import DiscreteMixture
 
 @dataclass(frozen=True)
 class LatentClass(CategoricalEmissions, DiscreteMixture):
-    """θ is K − 1 ``weights``, then all of the ``probabilities``, K × items × categories."""
+    """A mixture of K classes, within each of which the categorical items are independent.
+
+    θ is K − 1 ``weights``, then all of the ``probabilities``, K × items × categories.
+    """
 
     name = "latent-class"
     noun = "class"

@@ -9,7 +9,7 @@ from ..poisson_emissions import PoissonEmissions, Sums
 
 @dataclass(frozen=True)
 class PoissonHMM(PoissonEmissions, HiddenMarkov):
-    """Each state emits independent counts at rates of its own."""
+    """A hidden Markov model in which each state emits independent counts at rates of its own."""
 
     #: hmmlearn's (a, b), with which a rate λ from n rows in all becomes (a + nλ)/(b + n).
     prior: tuple[Array, Array] | None = field(default=None, kw_only=True, compare=False, repr=False)

@@ -9,7 +9,10 @@ from ..poisson_emissions import PoissonEmissions
 
 @dataclass(frozen=True)
 class PoissonMixture(PoissonEmissions, DiscreteMixture):
-    """θ is K − 1 ``weights``, then the ``rates``, which are K × d."""
+    """A mixture of K components, each with d independent Poisson counts.
+
+    θ is K − 1 ``weights``, then the ``rates``, which are K × d.
+    """
 
     name = "poisson-mixture"
 
