@@ -1,8 +1,7 @@
 """From what a user hands over to a `Fit` and a `Problem`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,15 +9,16 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError
 from ..families import family_named, family_names
-from ..families.free import FreeModel, Parameters, Units
-from ..families.inputs import as_floats, checked_parameters
+from ..families.free import FreeModel, Units
+from ..families.frequencies import refuse_unnamed_counts
+from ..families.inputs import as_floats
 from ..families.observations import Observations, Response
 from ..families.own import OwnModel
 from ..families.protocol import Fit, ModelFamily
-from ..models.protocol import Model, shaped
-from ..numerics.arrays import Array
-from ..tables import Table
+from ..models.protocol import Model
+from ..tables import Table, find_column
 from .fits import OPTIONS, Document, named_parameters, read_estimator
+from .model_adapter import ModelAdapter, theta_of
 from .problem import Problem
 
 #: The information is a dense matrix of this order, and its eigenvectors are needed.
@@ -44,6 +44,13 @@ class Inputs:
         said = self.columns, self.response, self.counts, self.lengths
         return Observations.of(self.X, *said, categorical="categories" in family.accepts)
 
+    def with_counts_apart(self) -> "Inputs":
+        """A frame's column of counts as an array, which a pipeline then does not transform."""
+        if not (isinstance(self.counts, str) and hasattr(self.X, "iloc")):
+            return self
+        name = self.X.columns[find_column(tuple(map(str, self.X.columns)), self.counts)]
+        return replace(self, X=self.X.drop(columns=name), counts=self.X[name])
+
 
 def pose(fit: Any, model: Any, options: dict[str, Any], inputs: Inputs) -> tuple[Fit, Problem]:
     """``fit`` is None if the data are still to be fitted. ``options`` are those that were given."""
@@ -51,7 +58,7 @@ def pose(fit: Any, model: Any, options: dict[str, Any], inputs: Inputs) -> tuple
     if _is_of_a_family(model):
         options = {name: getattr(model, name) for name in OPTIONS if hasattr(model, name)} | options
         if fit is not None and not isinstance(fit, Mapping):
-            fit = model.unpack(_theta(model, fit))
+            fit = model.unpack(theta_of(model, fit))
         if inputs.response is None and model.modelled_columns != slice(None):
             inputs = replace(inputs, response=0)
         model = model.name
@@ -67,11 +74,12 @@ def pose(fit: Any, model: Any, options: dict[str, Any], inputs: Inputs) -> tuple
     elif model or options:
         raise InputError("model, components, covariance_type and reg_covar are for a dict only")
     else:
-        given, data = read_estimator(fit, inputs.X)
-        own_names = replace(inputs, X=data, columns=None).observations(given.family)
+        rest = inputs.with_counts_apart() if hasattr(fit, "named_steps") else inputs
+        given, data = read_estimator(fit, rest.X)
+        own_names = replace(rest, X=data, columns=None).observations(given.family)
         observations = given.matched(own_names, own_names.named)
         if inputs.columns is not None:
-            observations = replace(inputs, X=data).observations(given.family)
+            observations = replace(rest, X=data).observations(given.family)
         observations = observations.without_row_numbers(fitted=True)
     problem = _standardised(given, observations, inputs.drop_incomplete)
     counts, lengths = (r if isinstance(r, str) else None for r in (inputs.counts, inputs.lengths))
@@ -85,6 +93,8 @@ def _read_document(
     observations = document.matched(inputs.observations(family))
     if not fitted:
         observations = observations.without_empty_columns()
+    if not fitted and "counts" in family.accepts:
+        refuse_unnamed_counts(observations)
     observations = observations.without_row_numbers(fitted)
     options = {**document.options, **options}
     if options.get("reg_covar") == 0:  # which is true of every family
@@ -126,24 +136,13 @@ def _is_of_a_family(model: Any) -> bool:
     return known and type(model) is family_named(model.name).model_class
 
 
-def _theta(model: Model, fit: Any) -> Array:
-    if isinstance(fit, Mapping) and "theta" not in fit:
-        if not isinstance(model, FreeModel):
-            raise InputError(f"the fit of a {type(model).__name__} is its θ, as an array")
-        return model.pack(checked_parameters(model, fit))
-    theta = np.atleast_1d(as_floats(fit["theta"] if isinstance(fit, Mapping) else fit, "θ"))
-    if theta.ndim != 1:
-        raise InputError(f"θ must be one vector, and has shape {theta.shape}")
-    return theta
-
-
 def _pose_own(
     fit: Any, adapter: Any, options: dict[str, Any], inputs: Inputs
 ) -> tuple[Fit, Problem]:
     said = {"response": inputs.response, "lengths": inputs.lengths, **options}
     if unused := [name for name, value in said.items() if value is not None]:
         raise InputError(f"{unused[0]} is not for a model of your own, which gets X as it is")
-    data, finish = inputs.X, None
+    data, finish, free_count = inputs.X, None, None
     notes = data.notes if isinstance(data, Table) else ()
     if inputs.counts is not None:
         data = _repeated(inputs)
@@ -158,13 +157,14 @@ def _pose_own(
     if start is None:
         raise InputError("a model of your own needs a fit, or a rough start, to begin from")
     if isinstance(adapter, Model):
-        finish = None if isinstance(fit, Mapping) else itemgetter("theta")
-        start, data = {"theta": _theta(adapter, start)}, as_floats(data, "X")
-        adapter = _ModelAdapter(adapter, start["theta"], data)
+        theta, data = theta_of(adapter, start), as_floats(data, "X")
+        adapter = ModelAdapter(adapter, theta, data)
+        free_count = adapter.free_count
+        start, finish = adapter.unpack(theta), None if isinstance(fit, Mapping) else adapter.pack
     elif not isinstance(start, Mapping):
         raise InputError(f"your parameters must be a dict of arrays, not {type(fit).__name__}")
     with np.errstate(all="ignore"):
-        model = OwnModel(adapter, data, start)
+        model = OwnModel(adapter, data, start, free_count)
     problem = Problem(model, model.whole.rows, Units(np.zeros(1), np.ones(1)), columns, None, notes)
     return Fit(ModelFamily(), {}, model.start, finish=finish), problem
 
@@ -183,34 +183,3 @@ def _repeated(inputs: Inputs) -> Any:
     data = inputs.X if hasattr(inputs.X, "shape") else np.asarray(inputs.X)
     rows = np.repeat(np.arange(len(data)), np.asarray(inputs.counts, dtype=int).ravel())
     return getattr(data, "iloc", data)[rows]
-
-
-class _ModelAdapter:
-    """A `Model` as two functions of the one parameter ``theta``."""
-
-    def __init__(self, model: Model, theta: Array, data: Array) -> None:
-        model.check_layout(len(theta), data.shape)
-        self.model, self.__name__ = model, type(model).__name__
-        if not model.admits(theta[None])[0]:
-            raise InputError(f"θ is not a point in {self.__name__}'s parameter space")
-        # A model gives a mean over observations, and only its sampler shows what one of them is.
-        drawn = [model.sample(np.random.default_rng(0), theta, n, 1)[0] for n in (7, 12)]
-        if [np.shape(each)[:1] for each in drawn] == [(7,), (12,)]:
-            self.observations: Callable[[Array], float] = len
-        elif [np.sum(each) for each in drawn] == [7, 12]:
-            self.observations = np.sum
-        else:
-            raise InputError(
-                f"{self.__name__}'s data are neither n rows nor counts that sum to n, so its total "
-                "log-likelihood is unknown; give the model as step and log_likelihood instead"
-            )
-
-    def step(self, data: Array, start: Parameters) -> Parameters:
-        return {"theta": self.model.stepper(data[None])(start["theta"][None])[0]}
-
-    def log_likelihood(self, data: Array, parameters: Parameters) -> float:
-        theta = parameters["theta"][None]
-        if not self.model.admits(theta)[0]:
-            return np.nan
-        mean = self.model.log_likelihood(theta, data[None])
-        return self.observations(data) * float(shaped(self.model, "log_likelihood", mean, (1,))[0])

@@ -100,6 +100,13 @@ class CategoricalEmissions(LatentModel):
         level = self.labels[column][min(index[-1], self.sizes[column] - 1)]
         return f"probability of {columns[column]} = {level} in {self.noun} {index[0] + 1}"
 
+    def check_values(self, rows: Array, columns: Sequence[str]) -> None:
+        for row, column in np.argwhere((rows < 0) | (rows % 1 > 0) | (rows >= self.sizes))[:1]:
+            raise InputError(
+                f"this {self.name} needs codes from 0 to {self.sizes[column] - 1}, but row "
+                f"{row + 1} of column {columns[column]!r} is {rows[row, column]:.15g}"
+            )
+
     def emit(self, rng: np.random.Generator, theta: Array, labels: Labels) -> Array:
         rows = np.empty((*labels.shape, self.width))
         for k, by_column in enumerate(self.probabilities(theta)):

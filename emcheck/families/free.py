@@ -264,6 +264,10 @@ class FreeModel(ParametricModel, Model):
             raise InputError(f"θ has {p} numbers, but this {self.name} has {self.size} parameters")
         require_columns(shape, self.width, f"this {self.name} needs {self.width}")
 
+    def check_values(self, rows: Array, columns: Sequence[str]) -> None:
+        """Raise `InputError` for a value that no parameters could give."""
+        return
+
     def stepper(self, data: Array) -> Step:
         sweep = self.sweeper(data)
         return lambda theta: sweep(theta)[0]

@@ -1,6 +1,8 @@
 """A user's own model, known only by its ``step``, ``log_likelihood`` and ``constraints``."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +26,12 @@ _DECLARATIONS = {
     "fixed": Parameter((), REAL, (), fixed=True),
     "real": Parameter((), REAL, ()),
 }
+
+
+def declaration_of(parameter: Parameter) -> str:
+    """The word for it in an adapter's ``constraints``."""
+    kind = (REAL, True) if parameter.fixed else (parameter.constraint, False)
+    return next(word for word, p in _DECLARATIONS.items() if (p.constraint, p.fixed) == kind)
 
 
 def declared_parameters(adapter: Any, example: Mapping[str, ArrayLike]) -> dict[str, Parameter]:
@@ -54,11 +62,13 @@ class OwnModel(ParametricModel):
 
     regularised = False
 
-    def __init__(self, adapter: Any, data: Any, start: Mapping[str, ArrayLike]) -> None:
+    def __init__(
+        self, adapter: Any, data: Any, start: Mapping[str, ArrayLike], free_count: int | None = None
+    ) -> None:
         for method in ("step", "log_likelihood"):
             if not callable(getattr(adapter, method, None)):
                 raise InputError(f"a model needs step and log_likelihood; yours has no {method}")
-        self.adapter, self.data = adapter, data
+        self.adapter, self.data, self._free_count = adapter, data, free_count
         self.name = str(getattr(adapter, "__name__", type(adapter).__name__))
         self._declared = declared_parameters(adapter, start)
         if not 0 < self.size <= MAX_PARAMETERS:
@@ -68,10 +78,15 @@ class OwnModel(ParametricModel):
         self.scale = np.ones(self.size)
         self.start = checked_parameters(self, start)
         self.scale = self._scale(self._first_step())
+        self._refuse_a_mean()
 
     @property
     def parameters(self) -> dict[str, Parameter]:
         return self._declared
+
+    @property
+    def free_count(self) -> int:
+        return super().free_count if self._free_count is None else self._free_count
 
     @cached_property
     def whole(self) -> Dataset:
@@ -117,9 +132,13 @@ class OwnModel(ParametricModel):
 
     def _first_step(self) -> Parameters:
         """Here, unlike at an extrapolated point, a failure is the user's to hear of."""
+        data = self.data
+        with suppress(Exception):  # not every object can be copied
+            data = copy.deepcopy(data)
         try:
-            total = self._total(self.data, self.start)
-            first, again = (self._step(self.data, self.start) for _ in range(2))
+            total = self._total(data, self.start)
+            first, again = (self._step(data, self.start) for _ in range(2))
+            total_again = self._total(data, self.start)
         except InputError:
             raise
         except Exception as error:
@@ -134,6 +153,11 @@ class OwnModel(ParametricModel):
             raise InputError(
                 "step gave two results from one start; a step that is random, or that keeps state "
                 "or changes the data, has no fixed point to measure"
+            )
+        if not np.isclose(total, total_again, rtol=1e-9, atol=1e-12):
+            raise InputError(
+                f"log_likelihood gave {total:.8g} and then, after a step, {total_again:.8g} at the "
+                "same parameters; neither function may be random, keep state or change the data"
             )
         for name, parameter in self.parameters.items():
             if parameter.fixed and not np.allclose(first[name], self.start[name], 1e-12, 0):
@@ -193,16 +217,31 @@ class OwnModel(ParametricModel):
         return sweep
 
     @cached_property
-    def rows_are_observations(self) -> bool:
-        """Whether the log-likelihood is a sum over rows, so that they may be drawn or repeated."""
+    def _split_likelihoods(self) -> tuple[Array, Array]:
+        """The log-likelihood of all rows and of two parts of them, and their numbers of rows."""
         order = np.random.default_rng(0).permutation(self.whole.rows)
         theta, cut = self.pack(self.start), len(order) // 3 + 1
+        parts = self.whole, Dataset(order[:cut]), Dataset(order[cut:])
+        sizes = np.array([float(part.n) for part in parts])
         try:
-            parts = self.whole, Dataset(order[:cut]), Dataset(order[cut:])
-            whole, *totals = (self.likelihood_on(part)(theta) * part.n for part in parts)
+            return sizes * [self.likelihood_on(part)(theta) for part in parts], sizes
         except Exception:  # the user's code, on data that it was not written for
-            return False
-        return bool(np.isclose(whole, sum(totals), rtol=1e-9, atol=0))
+            return np.full(3, np.nan), sizes
+
+    @property
+    def rows_are_observations(self) -> bool:
+        """Whether the log-likelihood is a sum over rows, so that they may be drawn or repeated."""
+        return _adds_up(self._split_likelihoods[0])
+
+    def _refuse_a_mean(self) -> None:
+        """A mean would make every standard error √n times too large, and any fit look converged."""
+        values, sizes = self._split_likelihoods
+        # Equal values are those of a function that holds its own data and ignores X.
+        if _adds_up(values * sizes) and not np.allclose(values, values[0], rtol=1e-12, atol=0):
+            raise InputError(
+                "log_likelihood returns the mean over the rows of X, and standard errors need "
+                "the total; return the sum"
+            )
 
     def resample(self, rng: np.random.Generator, theta: Array, data: Dataset) -> Dataset:
         if not self.rows_are_observations:
@@ -234,3 +273,7 @@ class OwnModel(ParametricModel):
 
     def support(self, theta: Array, data: Dataset) -> Array:
         return np.array([np.inf])
+
+
+def _adds_up(values: Array) -> bool:
+    return bool(np.isclose(values[0], values[1:].sum(), rtol=1e-9, atol=0))

@@ -16,7 +16,6 @@ from .constraints import POSITIVE, Parameter
 from .frames import Frame
 from .free import Dataset
 from .latent import Labels, LatentModel
-from .observations import Observations
 from .strips import Block, Strips
 
 # Stands for log 0, so that a count of 0 at a rate of 0 adds nothing, and any other is impossible.
@@ -98,12 +97,10 @@ class PoissonEmissions(LatentModel):
         rates = rows + rng.uniform(0.1, 1, rows.shape) * np.sqrt(1 + rows)
         return np.full(self.components, 1 / self.components), rates.ravel()
 
-
-def refuse_other_than_counts(model: LatentModel, observations: Observations) -> None:
-    values = observations.values
-    for row, column in np.argwhere((values < 0) | (values % 1 > 0) | (values > MAX_COUNT))[:1]:
-        name, value = observations.columns[column], values[row, column]
-        raise InputError(
-            f"{model.name} needs counts, which are whole numbers from 0 to {MAX_COUNT:,.0f}, but "
-            f"row {row + 1} of column {name!r} is {value:.15g}"
-        )
+    def check_values(self, rows: Array, columns: Sequence[str]) -> None:
+        for row, column in np.argwhere((rows < 0) | (rows % 1 > 0) | (rows > MAX_COUNT))[:1]:
+            name, value = columns[column], rows[row, column]
+            raise InputError(
+                f"{self.name} needs counts, which are whole numbers from 0 to {MAX_COUNT:,.0f}, "
+                f"but row {row + 1} of column {name!r} is {value:.15g}"
+            )

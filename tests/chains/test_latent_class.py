@@ -127,5 +127,8 @@ def test_the_exact_information_is_what_differences_of_the_likelihood_show(name, 
 
 
 def test_a_column_of_counts_is_not_taken_for_an_item():
-    with pytest.raises(ec.InputError, match=r"'x4' has 12 categories in 16 rows.*--counts"):
-        ec.diagnose_data(np.column_stack([PATTERNS, PEOPLE]), "latent-class")
+    table = np.column_stack([PATTERNS, PEOPLE])
+    with pytest.raises(ec.InputError, match=r"'x4' may say how often.*--counts"):
+        ec.diagnose_data(table, "latent-class")
+    with pytest.raises(ec.InputError, match=r"'x4' has 12 categories in 17 rows.*--counts"):
+        ec.diagnose_data(np.vstack([table, table[0]]), "latent-class")

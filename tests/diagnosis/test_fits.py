@@ -85,7 +85,7 @@ def test_regressions_may_share_a_variance():
     by_differences = ec.diagnose(theta, rows, model=type("Sub", (type(model),), {})(2, 1, "tied"))
     assert found.rate == pytest.approx(by_differences.rate, abs=1e-6)
     errors = model.pack(found.standard_errors)
-    assert errors == pytest.approx(by_differences.standard_errors["theta"], rel=1e-4)
+    assert errors == pytest.approx(model.pack(by_differences.standard_errors), rel=1e-4)
 
     beta = np.vstack([named["intercepts"], named["slopes"].T])
     for copies in (1, 2):

@@ -8,7 +8,6 @@ from ...numerics.arrays import Array
 from ..chain_family import ChainFamily, refuse_unfit_sequences
 from ..free import Parameters, Units
 from ..observations import Observations
-from ..poisson_emissions import refuse_other_than_counts
 from .model import PoissonHMM
 
 
@@ -26,7 +25,7 @@ class PoissonChains(ChainFamily):
         self, model: PoissonHMM, observations: Observations, fitted: bool
     ) -> tuple[Observations, Array, Units]:
         refuse_unfit_sequences(model, observations)
-        refuse_other_than_counts(model, observations)
+        model.check_values(observations.values, observations.columns)
         return super().prepare(model, observations, fitted)
 
 

@@ -4,7 +4,6 @@ from ...numerics.arrays import Array
 from ..free import Units
 from ..observations import Observations
 from ..pictures import Picture, Scene
-from ..poisson_emissions import refuse_other_than_counts
 from ..protocol import ModelFamily
 from ..repeats import with_repeats_counted
 from .model import PoissonMixture
@@ -19,7 +18,7 @@ class PoissonMixtures(ModelFamily):
     def prepare(
         self, model: PoissonMixture, observations: Observations, fitted: bool
     ) -> tuple[Observations, Array, Units]:
-        refuse_other_than_counts(model, observations)
+        model.check_values(observations.values, observations.columns)
         return super().prepare(model, with_repeats_counted(observations), fitted)
 
     def picture(self, model: PoissonMixture, scene: Scene) -> Picture:
