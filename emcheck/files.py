@@ -59,7 +59,9 @@ def prepare_output(path: Path, *, ours: bool = False) -> None:
             f"{path} was not written by emcheck, and will not be overwritten; move it, or choose "
             "another place for the output"
         )
-    ensure_writable(Path(os.path.realpath(path)).parent if path.is_symlink() else path.parent)
+    if (target := Path(os.path.realpath(path))).is_symlink():
+        raise InputError(f"cannot write {path}: it is a link that leads back to itself")
+    ensure_writable(target.parent if path.is_symlink() else path.parent)
 
 
 def write_atomically(path: Path, content: str | bytes, *, ours: bool = False) -> None:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from os.path import realpath
 from pathlib import Path
 from typing import Any
 
@@ -68,7 +69,7 @@ def diagnose(
     from ..tables import read_table
 
     if html:
-        if html.resolve() in (file.resolve(), fit and fit.resolve()):
+        if realpath(html) in (realpath(file), fit and realpath(fit)):
             raise InputError(f"--html would overwrite {html}")
         prepare_output(html)
     parameters = _read_fit(fit) if fit else None

@@ -73,6 +73,14 @@ def test_a_link_to_a_strangers_file_is_refused(tmp_path):
 
 
 @posix
+def test_html_leaves_a_link_that_leads_to_itself(cli, diagnose, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    status, _, errors = cli(*diagnose, "--html=loop")
+    assert (status, "leads back to itself" in errors) == (2, True)
+    assert (tmp_path / "loop").is_symlink()
+
+
+@posix
 def test_hard_links_and_permissions_stay(tmp_path):
     page = tmp_path / "page"
     write_atomically(page, PAGE)
