@@ -37,7 +37,7 @@ def listed_under(heading):
 
 def test_the_findings_page_gives_the_catalogues_verdicts():
     assert listed_under("Errata") == statements(ERRATA)
-    assert set() < listed_under("Supported statements") <= statements(JOBS) - statements(ERRATA)
+    assert listed_under("Supported statements") == statements(JOBS) - statements(ERRATA)
 
 
 def test_claims_are_described_and_point_at_claims():

@@ -83,7 +83,13 @@ def margin_spent_le(setting: ec.Setting, n: int, delta: float) -> float:
 
 @rate_gap_le.repair(
     "The mixture's rate concentrates, in the right units",
-    uses=["lemma-4.1", "lemma-4.2-corrected", "lemma-4.3", "theorem-3.2", "theorem-3.4"],
+    uses=[
+        "lemma-4.1",
+        "lemma-4.2-corrected",
+        "lemma-4.3",
+        "theorem-3.2-corrected",
+        "theorem-3.4-corrected",
+    ],
 )
 @bound_on(rate_fluctuation)
 def rate_gap_le_in_units(setting: ec.Setting, n: int, delta: float) -> float:
