@@ -23,7 +23,8 @@ def imports_of(name):
         if isinstance(node, ast.ImportFrom):
             base = resolve_name("." * node.level + (node.module or ""), name.rpartition(".")[0])
             for alias in node.names:
-                options = (f"{base}.{alias.name}", base, f"{base}.__init__")
+                member = f"{base}.{alias.name}"
+                options = (member, f"{member}.__init__", base, f"{base}.__init__")
                 found.update([each for each in options if each in FILES][:1])
     return found - {name}
 

@@ -6,6 +6,7 @@ true constants still rise like log(1/δ)^0.3 at δ = 1e-9, and no ray could tell
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from numpy.random import Generator
@@ -42,18 +43,24 @@ ANY_DELTA = ec.reals(1e-9, 0.5, log=True)
 _LARGEST_SAMPLE = 8192
 
 
-def _samples(for_each_dimension: float, for_each_log: float, words: str) -> dict[str, Any]:
-    """The axes δ and n, with n above a sum of log L and log(1/δ), so that no case is lost."""
+def least_sample_size(p: int, delta: float) -> int:
+    """Less than the premise n > 16·log(L/δ) asks."""
+    return int(4 * p * math.log(5) - 16 * math.log(delta)) + 1
+
+
+def _samples(least: Callable[[int, float], int], words: str) -> dict[str, Any]:
+    """The axes δ and n. The range of n starts inside the premise, so that no case is lost."""
 
     def sizes(p: int, delta: float) -> Any:
-        low = int(for_each_dimension * p * math.log(5) - for_each_log * math.log(delta)) + 1
+        low = least(p, delta)
         return ec.integers(low, max(low, _LARGEST_SAMPLE // p), log=True)
 
     return {"delta": ANY_DELTA, "n": ec.depending(sizes, f"from {words} to 8,192/p, log scale")}
 
 
-ANY_SAMPLE = _samples(0, 0, "1")
-SAMPLES = _samples(4, 16, "4·log L + 16·log(1/δ)")
+LEAST_SAMPLE_SIZE = "4·log L + 16·log(1/δ)"
+ANY_SAMPLE = _samples(lambda p, delta: 1, "1")
+SAMPLES = _samples(least_sample_size, LEAST_SAMPLE_SIZE)
 
 
 def log_cover(setting: ec.Setting, delta: float) -> float:

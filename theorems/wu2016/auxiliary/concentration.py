@@ -13,7 +13,7 @@ import emcheck as ec
 from emcheck.numerics.arrays import Array, norm
 
 from .. import orlicz
-from ..canonical import ANY_DELTA
+from ..canonical import ANY_DELTA, LEAST_SAMPLE_SIZE, least_sample_size
 
 _OUTCOMES = {
     "outcomes": ec.integers(1, 6),
@@ -139,8 +139,8 @@ def subgaussian_mean_le(
     law=ec.among("exponential", "Laplace", "chi-squared", "rare coin"),
     **_AXES,
     n=ec.depending(
-        lambda p, delta: ec.integers(math.floor(_cover(p, delta)) + 1, _LARGEST_N, log=True),
-        "from log(L/δ) to 1,000,000, log scale",
+        lambda p, delta: ec.integers(least_sample_size(p, delta), _LARGEST_N, log=True),
+        f"from {LEAST_SAMPLE_SIZE} to 1,000,000, log scale",
     ),
 )
 def subexponential_mean_le(
