@@ -1,7 +1,8 @@
-"""The threads of a Dask cluster as slots."""
+"""The workers of a Dask cluster as slots."""
 
 import logging
 import sys
+import threading
 import time
 import warnings
 from collections.abc import Iterator
@@ -11,11 +12,14 @@ from typing import Any
 
 from ..errors import EmcheckError, InputError, WorkerLostError
 from .fingerprint import own_digest
+from .inputs import INSTALLED, UNSEEN, inputs_read, keep_watching
 from .slots import CrashError, Task, execute
 
 _CONNECTION_SECONDS = 4
 #: How long a cluster may be without workers, as when a nanny restarts the only one.
 _EMPTY_SECONDS = 30
+#: A worker's threads share its global generators, so their tasks take turns.
+_TURN = threading.Lock()
 
 
 @contextmanager
@@ -48,7 +52,7 @@ def cluster_slots(address: str) -> Iterator[list["DaskSlot"]]:
             raise InputError(f"the worker {strangers[0]} does not have this version of emcheck")
         for mismatch in mismatches:
             warnings.warn(mismatch.message, stacklevel=1)
-        yield [DaskSlot(client) for _ in range(sum(client.nthreads().values()))]
+        yield [DaskSlot(client) for _ in client.nthreads()]
 
 
 def _python() -> str:
@@ -62,15 +66,19 @@ def _require_python(worker: str, theirs: str, ours: str) -> None:
         raise InputError(f"{worker} runs Python {theirs}, and this command runs Python {ours}")
 
 
-def _execute_if_alike(python: str, digest: str, call: bytes) -> object:
-    """A worker may join after the cluster was checked."""
+def _execute_if_alike(python: str, digest: str, call: bytes) -> tuple[object, frozenset[str]]:
+    """The result, and the inputs read. A worker may join after the cluster was checked."""
     try:
         _require_python("a worker that joined", _python(), python)
     except InputError as error:
         raise WorkerLostError(str(error)) from None
     if digest != own_digest():
         raise WorkerLostError("a worker that joined does not have this version of emcheck")
-    return execute(call)
+    with _TURN:
+        keep_watching()
+        value = execute(call)
+        # The client cannot tell whether a file on this disk has changed.
+        return value, frozenset(n if n.startswith(INSTALLED) else UNSEEN for n in inputs_read())
 
 
 class DaskSlot:
@@ -86,7 +94,8 @@ class DaskSlot:
             future = self.client.submit(
                 _execute_if_alike, _python(), own_digest(), task.call, pure=False
             )
-            return self._result(future, task)
+            value, self.opened = self._result(future, task)
+            return value
         except KilledWorker as error:
             raise CrashError("each Dask worker that ran it crashed") from error
         except EmcheckError:
@@ -94,7 +103,7 @@ class DaskSlot:
         except (Exception, CancelledError) as error:
             raise WorkerLostError(f"a worker failed with {error!r}") from error
 
-    def _result(self, future: Any, task: Task) -> object:
+    def _result(self, future: Any, task: Task) -> Any:
         staffed = time.monotonic()
         while True:
             with suppress(TimeoutError):

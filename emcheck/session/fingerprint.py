@@ -3,6 +3,7 @@
 import hashlib
 import os
 import pickle
+import re
 import sys
 import time
 import uuid
@@ -16,7 +17,7 @@ import numpy as np
 
 from ..files import path_from, read_output
 from ..judge.job import Job
-from .inputs import INSTALLED, inputs_read, own_folders
+from .inputs import INSTALLED, UNSEEN, inputs_read, own_folders
 
 _LIBRARIES = ("emcheck", "hypothesis", "numpy", "scipy", "statsmodels")
 _DATA = (bool, int, float, str, bytes, list, tuple, dict, np.ndarray, np.generic)
@@ -88,7 +89,7 @@ class Fingerprints:
         return _digest(self._stated[job.label], versions(), own_digest(), digests)
 
     def _name_of(self, input: str) -> str:
-        if input.startswith(INSTALLED):
+        if input.startswith((INSTALLED, UNSEEN)):
             return input
         # A link keeps its own name, since it may be pointed elsewhere.
         return str(path_from(self.folder, Path(input).parent) / Path(input).name)
@@ -98,6 +99,8 @@ class Fingerprints:
         return Path(os.path.normpath(self.folder / name))
 
     def _digest_of(self, name: str) -> str:
+        if name == UNSEEN:
+            return uuid.uuid4().hex
         if name not in self._known:
             installed = name.startswith(INSTALLED)
             self._known[name] = _digest_of_package(name) if installed else self._of_file(name)
@@ -111,12 +114,20 @@ class Fingerprints:
             if self._began < file.stat().st_mtime <= time.time():
                 return uuid.uuid4().hex  # It changed under the run, so nothing may match it.
             content = _digest_of_file(file)
+            if file.suffix == ".py" and (named := _environment_named_in(file)):
+                content = _digest(content, named)
         except OSError:
             return "unreadable"
         # What a module took from the environment, or read through a C library, shows in its data.
         variables = vars(self._modules[name]) if name in self._modules else {}
         data = [v for k, v in variables.items() if isinstance(v, _DATA) and not k.startswith("__")]
         return _digest(content, [_digest_of_value(value) for value in data])
+
+
+def _environment_named_in(source: Path) -> list[tuple[str, str]]:
+    """Python reports no reading of the environment, so any quoted word may be a variable."""
+    words = {word.decode() for word in re.findall(rb"""["'](\w\w+)["']""", source.read_bytes())}
+    return [(word, os.environ[word]) for word in sorted(words) if word in os.environ]
 
 
 def _statement_of(job: Job) -> str:

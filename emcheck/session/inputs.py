@@ -7,14 +7,18 @@ from functools import cache
 from importlib import import_module
 from importlib.util import source_from_cache
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 #: An input that begins so is a whole installed package. Any other is the path of a file.
 INSTALLED = "installed:"
+#: Stands for what was read out of sight, by another program or machine. It never matches.
+UNSEEN = "unseen:"
 HYPOTHESIS_STORAGE = "HYPOTHESIS_STORAGE_DIRECTORY"
 
 _CREATES = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
 _EVENTS = frozenset(["open", "import", "ctypes.dlopen", "sqlite3.connect"])
+_LAUNCHES = frozenset(["subprocess.Popen", "os.system", "os.posix_spawn", "os.spawn"])
 _SITES = {"site-packages", "dist-packages"}
 _NUMBA_CACHES = (".nbi", ".nbc")
 
@@ -25,7 +29,7 @@ _inputs: set[str] = set()
 
 def watch() -> None:
     """Start to note what is read, and forget what was read before."""
-    _install_hook()
+    keep_watching()
     for notes in (_unsorted, _written, _inputs):
         notes.clear()
 
@@ -44,11 +48,14 @@ def own_folders() -> list[Path]:
 
 
 @cache
-def _install_hook() -> None:
+def keep_watching() -> None:
+    """Note what is read from now on, and forget nothing."""
     sys.addaudithook(_note)
 
 
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
+    if event in _LAUNCHES:
+        _note_launch(sys._getframe(1))
     if event not in _EVENTS:
         return
     # An import names a file only if it is a compiled extension, which Python does not open.
@@ -59,6 +66,15 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
             _written.add(path)
         elif path not in _written:
             _unsorted.append(path)
+
+
+def _note_launch(frame: FrameType) -> None:
+    """Only the user's own launches count: libraries run programs to learn about the machine."""
+    while frame.f_back and frame.f_globals.get("__name__") in ("subprocess", "os"):
+        frame = frame.f_back
+    caller = _input_for(frame.f_code.co_filename)
+    if caller and not caller.startswith(INSTALLED):
+        _inputs.add(UNSEEN)
 
 
 @cache

@@ -1,12 +1,15 @@
 """Trouble on a Dask cluster, played by a stand-in for its client."""
 
+import pickle
+import random
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import pytest
 
 from emcheck.errors import WorkerLostError
-from emcheck.session import cluster, workers
+from emcheck.session import cluster, inputs, workers
 from emcheck.session.fingerprint import own_digest
 
 distributed = pytest.importorskip("distributed")
@@ -75,3 +78,27 @@ def test_a_hang_costs_one_worker(client, cli, write, verdicts, monkeypatch):
     write("mine.py", hanging=3, holds=3, later=3)
     cli("verify", "mine.py", "--scheduler=stand-in", "--max-seconds=2")
     assert list(verdicts().values()) == ["inconclusive", "supported", "supported"]
+
+
+def on_a_worker(function, *arguments):
+    call = pickle.dumps((function, arguments))
+    return cluster._execute_if_alike(cluster._python(), own_digest(), call)
+
+
+def seeded_draw(seed):
+    random.seed(seed)
+    time.sleep(0.02)
+    return random.random()
+
+
+def test_the_threads_of_a_worker_do_not_draw_from_each_others_streams():
+    with ThreadPoolExecutor(4) as threads:
+        drawn = threads.map(lambda seed: on_a_worker(seeded_draw, seed)[0], range(4))
+    assert list(drawn) == [random.Random(seed).random() for seed in range(4)]
+
+
+def test_a_file_on_a_workers_disk_is_an_input_that_cannot_be_seen(tmp_path):
+    (tmp_path / "limit.txt").write_text("3")
+    inputs.watch()
+    assert inputs.UNSEEN not in on_a_worker(abs, 1)[1]
+    assert inputs.UNSEEN in on_a_worker((tmp_path / "limit.txt").read_text)[1]

@@ -133,3 +133,23 @@ def test_resume_does_not_depend_on_packages_that_were_never_imported(run, write,
     inputs = saved("reports")["inputs"]["holds"]
     assert "../mine.py" in inputs
     assert [name for name in inputs if "xdist" in name] == []
+
+
+@pytest.mark.parametrize(
+    ("top", "kept"),
+    [
+        ("os.getenv('TOP')", True),
+        ("subprocess.check_output('echo 9', shell=True)", False),
+    ],
+)
+def test_resume_keeps_nothing_that_a_call_may_get_anew(top, kept, cli, tmp_path, monkeypatch):
+    (tmp_path / "mine.py").write_text(
+        "import functools, os, subprocess, emcheck as ec\n"
+        f"top = functools.cache(lambda: int({top}))\n"
+        "@ec.always(x=ec.integers(0, 3))\ndef small(x):\n    return ec.at_most(x, top())\n"
+    )
+    outputs = []
+    for value in ("30", "30", "2"):
+        monkeypatch.setenv("TOP", value)
+        outputs.append(cli("verify", "mine.py", "--jobs=1", "--resume")[1])
+    assert [", 1 kept" in output for output in outputs] == [False, kept, False]
