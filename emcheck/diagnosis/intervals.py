@@ -17,6 +17,7 @@ from .search import Progress
 # docs/intervals.md has the coverage behind these limits.
 _FEWEST_ROWS, _FEWEST_ROWS_FOR_WALD = 20, 100
 RIDGE_SHARE = 0.01
+_MANY = 20
 # Wald's intervals serve for the rest once this many in turn have ends this near the profile's.
 _AGREEMENTS, _AGREEING_ERRORS = 4, 0.4
 # Within this many standard errors of its limit, a probability or a rate is always profiled.
@@ -39,6 +40,14 @@ def likelihood_intervals(limit: Limit) -> tuple[Parameters | None, str | None]:
     if ends is None or not np.isfinite(ends := _with_edges(limit, ends)).all():
         return None, "the likelihood is far from quadratic, and its profile could not be traced"
     return problem.by_name(ends), None
+
+
+def may_cover_too_seldom(limit: Limit) -> bool:
+    """Whether many parameters share little information, which biases the slowest of them."""
+    problem, count = limit.problem, limit.problem.model.free_count
+    if limit.fractions is None or count < _MANY or not problem.model.rows_are_observations:
+        return False
+    return bool(problem.n * (1 - limit.fractions.max(initial=0)) < 2 * count)
 
 
 def _profile_ends(limit: Limit, errors: Array, wald_allowed: bool) -> Array | None:

@@ -135,3 +135,11 @@ def test_a_weight_of_zero_gets_an_interval_that_holds_the_exact_one():
     assert found.parameters["weights"][2] == low == 0
     assert 3.83 < ratio_statistic(2, high) < 4.5
     assert found.estimates[2].interval == (low, high)
+
+
+@pytest.mark.parametrize(("gap", "d", "said"), [(2.5, 6, True), (5, 6, False), (2.5, 1, False)])
+def test_the_output_says_where_intervals_were_measured_to_cover_too_seldom(gap, d, said):
+    rng, means = np.random.default_rng(0), np.outer([0, gap], np.eye(d)[0])
+    x = rng.standard_normal((2000, d)) + means[(rng.random(2000) < 0.25).astype(int)]
+    truth = {"weights": [0.75, 0.25], "means": means, "covariances": [np.eye(d)] * 2}
+    assert ("can cover less than 95%" in str(ec.diagnose(truth, x))) == said
