@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 from ..errors import InputError
 from ..families.observations import Response
 from ..families.protocol import Fit
-from ..numerics.arrays import Array
 from . import intervals
 from .findings import Findings
 from .limit import Limit
 from .path import Path, follow, settle
 from .posing import Inputs, pose
 from .problem import Problem
+from .provenance import checked_against_its_record, refuse_another_step
 from .result import Candidate, Diagnosis, Status
 from .search import Progress, Survey, survey
 
@@ -147,10 +147,11 @@ class _Work:
             limit = replace(limit, remedy="Drop that component, or give it some weight.")
             path = Path(np.empty(0), theta)
         else:
-            _refuse_another_step(fit, problem, theta)
+            refuse_another_step(fit, problem, theta)
+            fit = checked_against_its_record(fit, problem, theta)
             limit, path = settle(pinned, theta, self._steps(problem))
             if limit.is_fixed_point:
-                _refuse_another_step(fit, problem, limit.theta)
+                refuse_another_step(fit, problem, limit.theta)
         return Findings(
             limit, path, fit, theta, self._survey(problem, self.starts), None, self.seed
         )
@@ -194,24 +195,3 @@ class _Work:
             draws = intervals.bootstrap(found.limit, self.replicates, rng, steps, self.progress)
             return replace(found, bootstrap=draws)
         return found
-
-
-def _refuse_another_step(fit: Fit, problem: Problem, theta: Array) -> None:
-    """A subclass may have changed the step, and then the family's fixed point is not its own."""
-    if type(fit).own_step is Fit.own_step:
-        return
-    model, (shift, scale) = problem.model, problem.units
-    data = problem.dataset._replace(rows=shift + scale * problem.data)
-    try:
-        if (stepped := fit.own_step(problem.parameters(theta), data)) is None:
-            return
-        theirs = model.pack(model.convert(stepped, problem.units.inverse))
-        if np.allclose(theirs, problem.sweep(theta[None])[0][0], 1e-7, 1e-7, equal_nan=True):
-            return
-        cause = f"takes a step of its own, which is not that of {model.name}"
-    except Exception as error:
-        cause = f"may take a step of its own, and trying one raised {error!r}"
-    raise InputError(
-        f"this estimator {cause}; diagnose it as a model of your own, from its step and "
-        "log-likelihood (model=)"
-    )

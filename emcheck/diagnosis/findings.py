@@ -12,7 +12,7 @@ from ..families.pictures import Scene
 from ..families.protocol import Fit
 from ..numerics.arrays import Array
 from .advice import advice
-from .intervals import RIDGE_SHARE, likelihood_intervals
+from .intervals import RIDGE_SHARE, likelihood_intervals, may_cover_too_seldom
 from .limit import Limit
 from .path import Path
 from .result import (
@@ -54,8 +54,6 @@ class Findings:
         if self.given is not None:
             loglik = float(problem.sweep(self.given[None])[1][0])
             given_loglik = problem.total_log_likelihood(loglik)
-        if given_loglik is not None and (note := self.fit.mismatch(given_loglik, problem.n)):
-            notes.append(note)
         if self.fit.rows not in (None, problem.n):
             notes.append(f"The fit was made on {self.fit.rows} rows, and these are {problem.n}.")
         status = limit.failure or (Status.STOPPED_EARLY if steps else Status.CONVERGED)
@@ -64,6 +62,11 @@ class Findings:
         if withheld:
             instead = "" if self.bootstrap else " The bootstrap gives intervals."
             notes.append(f"Read the standard errors as a scale only: {withheld}.{instead}")
+        elif intervals and not self.bootstrap and may_cover_too_seldom(limit):
+            notes.append(
+                f"With {model.free_count} parameters and EM this slow, the intervals of those that "
+                "it corrects most slowly can cover less than 95%: 88% in a simulation with 55."
+            )
         modes, spurious = self._modes()
         starts = {Status.CONVERGED: sum(m.starts for m in modes + spurious), **self.survey.failures}
         scene = self._scene()

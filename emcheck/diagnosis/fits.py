@@ -13,6 +13,7 @@ from ..families import family_named, family_names
 from ..families.inputs import as_floats
 from ..families.observations import Observations
 from ..families.protocol import Fit, ModelFamily
+from ..numerics.arrays import Array
 from ..tables import Table, find_column
 
 #: What a document may say about its model, beside the parameters.
@@ -32,6 +33,8 @@ class Document:
     #: What it says of the data, under `diagnose`'s keywords.
     roles: Mapping[str, Any] = field(default_factory=dict)
     rows: int | None = None
+    #: See `Fit.trace`.
+    trace: Array | None = None
 
     @classmethod
     def of(cls, stored: Mapping[str, Any], model: str | None) -> "Document":
@@ -40,8 +43,10 @@ class Document:
         if model and saved in family_names() and saved != model:
             raise InputError(f"the fit is of {saved}, not of {model}")
         families = [family_named(name) for name in ([model] if model else family_names())]
+        trace = None
         for family in families:
             if translated := family.translate(parameters):
+                trace = translated.pop("trace", None)
                 stored, parameters = {**translated, **stored}, translated
                 break
         else:
@@ -57,7 +62,7 @@ class Document:
         options = {name: stored[name] for name in OPTIONS if stored.get(name)}
         roles = {name: stored[name] for name in _ROLES if stored.get(name)}
         names = tuple(map(str, columns))
-        return cls(family, parameters, options, names, roles, stored.get("rows"))
+        return cls(family, parameters, options, names, roles, stored.get("rows"), trace)
 
     def matched(self, observations: Observations) -> Observations:
         """The columns that the fit was made on, in its order."""

@@ -96,11 +96,13 @@ def _read_document(
     if not fitted and "counts" in family.accepts:
         refuse_unnamed_counts(observations)
     observations = observations.without_row_numbers(fitted)
+    # With a model of the user's choosing, the fit is only a start.
+    trace = None if options.get("covariance_type") or options.get("reg_covar") else document.trace
     options = {**document.options, **options}
     if options.get("reg_covar") == 0:  # which is true of every family
         del options["reg_covar"]
     fit = family.fit_of(document.parameters, observations.values, **options)
-    return replace(fit, rows=document.rows), observations
+    return replace(fit, rows=document.rows, trace=trace), observations
 
 
 def _standardised(fit: Fit, observations: Observations, drop_incomplete: bool) -> Problem:

@@ -22,6 +22,7 @@ _POLISHED_ON_ALL_ROWS = 3
 # Every start gets this many accelerated steps, and the most promising get more.
 _FIRST_STEPS = 200
 _ALWAYS_FOLLOWED = 3
+_STEPS_FOR_A_RARE_COMPONENT = 300
 
 
 @dataclass
@@ -72,6 +73,9 @@ class Survey:
         """The maximum at ``theta``, however its components are numbered."""
         for known in self.maxima:
             if same_point(problem.model.aligned(theta, known.limit.theta), known.limit.theta):
+                return known
+        for known in self.maxima:
+            if problem.model.is_relabelling(theta, known.limit.theta, problem.dataset):
                 return known
         return None
 
@@ -136,4 +140,25 @@ def survey(
         steps = min(max_steps, problem.affordable_steps(2e10, 60, max(60, max_steps)))
         ending = problem.climb(candidate.limit.theta, steps if whole.maxima else max_steps)
         whole.add(problem, ending, candidate.start, candidate.starts)
+    leader = whole.best.limit.theta
+    if (tails := problem.model.with_worst_rows(rng, leader, problem.dataset, rows // 4)) is None:
+        whole.notes.append("A maximum that rests on rows outside that sample was not looked for.")
+        return whole
+    whole.notes.append(
+        f"As many starts again ran on {len(tails.rows):,} rows, among them those that the best fit "
+        "explained worst. The best of these is followed too, if it does better there."
+    )
+    second, steps = problem.on(tails), min(max_steps, _STEPS_FOR_A_RARE_COMPONENT)
+    for rival in _race(second, starts, rng, steps, progress).maxima[:1]:
+        if whole.maxima and not _outdoes(rival.limit, second.climb(leader, steps)):
+            break
+        steps = min(max_steps, problem.affordable_steps(2e10, 60, max(60, max_steps)))
+        ending = problem.climb(rival.limit.theta, steps)
+        if ending.status is Ending.CONVERGED and not whole.find(problem, ending.theta):
+            whole.add(problem, ending, rival.start, rival.starts)
     return whole
+
+
+def _outdoes(rival: Limit, leader: EndPoint) -> bool:
+    level = rival.problem.total_log_likelihood(leader.log_likelihood)
+    return level is None or (rival.loglik or 0.0) > level + 1

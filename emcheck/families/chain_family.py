@@ -101,7 +101,7 @@ class HmmlearnFit(Fit):
         estimator.fit(rows, data.lengths)
         return dict(cast(Fit, self.family.read(estimator)).parameters)
 
-    def mismatch(self, loglik: float, n: int) -> str | None:
+    def mismatch(self, loglik: float, data: Dataset) -> str | None:
         history = list(self.estimator.monitor_.history)
         if len(history) < 2:
             return None
@@ -111,10 +111,14 @@ class HmmlearnFit(Fit):
         most = 10 * last_gain if len(history) > 3 else np.inf
         if -slack - last_gain < loglik - recorded < most + slack:
             return None
-        return (
-            "X and its lengths may not be what this estimator was fitted to: its log-likelihood "
-            f"is {loglik:.8g}, and the estimator recorded {recorded:.8g}."
-        )
+        figures = f"its log-likelihood is {loglik:.8g}, and the estimator recorded {recorded:.8g}"
+        beyond_doubt = not -slack - 10 * last_gain < loglik - recorded < 10 * most + slack
+        if beyond_doubt and data.lengths is None:
+            raise InputError(
+                f"X as one sequence is not what this estimator was fitted to: {figures}. Give the "
+                f"lengths that fit() got (lengths=), or lengths=[{data.n}] if one sequence is meant"
+            )
+        return f"X and its lengths may not be what this estimator was fitted to: {figures}."
 
 
 def refuse_unfit_sequences(model: Any, observations: Observations, partial: bool = False) -> None:

@@ -142,6 +142,12 @@ class ParametricModel(ABC):
         odds = None if data.counts is None else data.counts / data.n
         return Dataset(data.rows[rng.choice(len(data.rows), rows, odds is not None, odds)])
 
+    def with_worst_rows(
+        self, rng: np.random.Generator, theta: Array, data: Dataset, rows: int
+    ) -> Dataset | None:
+        """A weighted `subsample` that has all the rows which θ explains worst, if it can tell."""
+        return None
+
     def convert(self, parameters: Mapping[str, Array], units: Units) -> Parameters:
         """The parameters for x, given those for z."""
         return dict(parameters)
@@ -187,6 +193,10 @@ class ParametricModel(ABC):
         own, other = self._signatures(theta), self._signatures(reference)
         order = np.abs(other[:, None] - own).sum(axis=-1).argmin(axis=1)
         return self.relabel(theta, order) if len(set(order.tolist())) == len(order) > 1 else theta
+
+    def is_relabelling(self, theta: Array, other: Array, data: Dataset) -> bool:
+        """Whether two maxima are one, in a model whose labels `aligned` does not know."""
+        return False
 
     def _signatures(self, theta: Array) -> Array:
         """A row for each component, of what belongs to it alone."""

@@ -21,6 +21,8 @@ from .strips import Block, Strips
 _EMPTY = 1e-10
 # Each block costs a few calls from Python, so it has at least this many strips.
 _FEWEST_STRIPS = 64
+# A component with many more rows than this is found without their help.
+_WORST_ROWS = 250
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,28 @@ class Mixture(LatentModel):
         pieces = [block.joint.swapaxes(1, 2).copy() for block in found]
         by_component = np.concatenate(pieces, axis=2).reshape(batch, self.components, -1)
         return by_component[..., :n].swapaxes(1, 2)
+
+    def row_log_likelihoods(self, theta: Array, rows: Array) -> Array:
+        strips = self.strips(rows[None])
+        densities = self.densities(self.for_each(theta[None], strips), strips)
+        log_weights, pieces = np.log(self.weights(theta))[:, None], []
+        for block in strips.blocks:
+            densities.write(block)
+            pieces.append(np.logaddexp.reduce(block.joint[0] + log_weights, axis=1).ravel())
+        return np.asarray(np.concatenate(pieces)[: len(rows)] + self.log_base(rows[:, None], None))
+
+    def with_worst_rows(
+        self, rng: np.random.Generator, theta: Array, data: Dataset, rows: int
+    ) -> Dataset:
+        order = np.argpartition(self.row_log_likelihoods(theta, data.rows), _WORST_ROWS)
+        worst = order[:_WORST_ROWS]
+        counts = np.ones(len(order)) if data.counts is None else data.counts
+        others = counts.copy()
+        others[worst] = 0
+        drawn = self.subsample(rng, Dataset(data.rows, others), rows).rows
+        # Each row that was drawn stands for its share of the others.
+        shares = np.full(rows, np.ceil(others.sum() / rows))
+        return Dataset(np.vstack([data.rows[worst], drawn]), np.r_[counts[worst], shares])
 
     def expect(self, theta: Array, data: Strips) -> tuple[Any, Array]:
         """The emissions' tally, and the total log-likelihood without `log_base`."""

@@ -217,11 +217,31 @@ class OwnModel(ParametricModel):
         return sweep
 
     @cached_property
+    def _parts(self) -> tuple[Dataset, Dataset]:
+        order = np.random.default_rng(0).permutation(self.whole.rows)
+        cut = len(order) // 3 + 1
+        return Dataset(order[:cut]), Dataset(order[cut:])
+
+    def is_relabelling(self, theta: Array, other: Array, data: Dataset) -> bool:
+        """Labels change the likelihood of no rows. Symmetric data only keep that of all rows."""
+        whole = self.likelihood_on(data)
+        if not np.isclose(whole(theta), whole(other), rtol=1e-10, atol=1e-9):
+            return False
+        totals = self._split_likelihoods[0]
+        if np.isfinite(totals).all() and not np.allclose(totals, totals[0], rtol=1e-12, atol=0):
+            part = self.likelihood_on(self._parts[0])
+            return bool(abs(part(theta) - part(other)) < 1e-6)
+        # These data cannot be split, so ask that each parameter hold the same values.
+        pairs = zip(self.unpack(theta).values(), self.unpack(other).values(), strict=True)
+        return all(
+            np.allclose(np.sort(a, None), np.sort(b, None), rtol=0, atol=1e-5 * np.abs(a).max())
+            for a, b in pairs
+        )
+
+    @cached_property
     def _split_likelihoods(self) -> tuple[Array, Array]:
         """The log-likelihood of all rows and of two parts of them, and their numbers of rows."""
-        order = np.random.default_rng(0).permutation(self.whole.rows)
-        theta, cut = self.pack(self.start), len(order) // 3 + 1
-        parts = self.whole, Dataset(order[:cut]), Dataset(order[cut:])
+        theta, parts = self.pack(self.start), (self.whole, *self._parts)
         sizes = np.array([float(part.n) for part in parts])
         try:
             return sizes * [self.likelihood_on(part)(theta) for part in parts], sizes

@@ -84,6 +84,8 @@ class Fit:
     notes: tuple[str, ...] = field(default=(), kw_only=True)
     #: The number of rows that it says it was fitted to.
     rows: int | None = field(default=None, kw_only=True)
+    #: Its log-likelihood at each step, if it may have constraints that nothing else would show.
+    trace: Array | None = field(default=None, kw_only=True)
     #: Puts a rebuilt fit back into what the user gave, such as a pipeline.
     finish: Callable[[Any], Any] | None = field(default=None, kw_only=True)
 
@@ -99,6 +101,9 @@ class Fit:
         """One step by the user's own code, if that might differ from the family's."""
         return None
 
-    def mismatch(self, loglik: float, n: int) -> str | None:
-        """A note if the fit's own record shows that it was fitted to other data."""
+    def mismatch(self, loglik: float, data: Dataset) -> str | None:
+        """A note if the fit's own record shows that it was fitted to other data.
+
+        It raises `InputError` where the cause is likely to be something that the user left out.
+        """
         return None

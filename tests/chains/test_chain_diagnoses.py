@@ -166,11 +166,15 @@ def test_hmmlearns_default_prior_is_noted_where_it_swamps_small_variances():
         assert note in str(found) if note else "covars_prior" not in str(found)
 
 
-def test_forgotten_lengths_are_noticed():
+def test_forgotten_lengths_are_refused():
     rows = draw("gaussian-hmm")
     rows = np.random.default_rng(0).permutation(rows.reshape(80, 5, 2)).reshape(400, 2)
     fit = fitted(hmm.GaussianHMM(2), rows, [5] * 80, 200)
-    assert any("lengths may not be" in note for note in ec.diagnose(fit, rows).notes)
+    with pytest.raises(ec.InputError, match=r"Give the lengths.*lengths=\[400\]"):
+        ec.diagnose(fit, rows)
+    assert "lengths may not be" in str(ec.diagnose(fit, rows, lengths=[400]))
+    for steps in (1, 2, 4, 8, 200):
+        assert "may not be" not in str(ec.diagnose(fitted(fit, rows, None, steps), rows))
 
 
 def test_a_column_that_names_the_sequences_is_their_lengths():

@@ -164,3 +164,28 @@ def test_data_that_a_family_cannot_take_are_refused():
         ec.diagnose_data(X, "gaussian-mixture", lengths=[100, 200])
     with pytest.raises(ec.InputError, match="counts must be whole numbers"):
         ec.diagnose_data(X, "gaussian-mixture", counts=-np.ones(300))
+
+
+def as_mixtools(steps, first_mean=None):
+    """normalmixEM's fit, whose mean.constr may hold the first mean."""
+    x, trace = X[:, :1], []
+    weights, means, sigma = np.full(2, 0.5), np.array([first_mean or 1.0, 3.0]), np.ones(2)
+    for _ in range(steps):
+        joint = weights * np.exp(-(((x - means) / sigma) ** 2) / 2) / sigma / np.sqrt(2 * np.pi)
+        trace.append(np.log(joint.sum(axis=1)).sum())
+        shares = joint / joint.sum(axis=1, keepdims=True)
+        weights, means = shares.mean(axis=0), (shares * x).sum(axis=0) / shares.sum(axis=0)
+        means[0] = first_mean or means[0]
+        sigma = np.sqrt((shares * (x - means) ** 2).sum(axis=0) / shares.sum(axis=0))
+    return {"lambda": weights, "mu": means, "sigma": sigma, "all.loglik": trace}
+
+
+def test_a_constraint_of_mixtools_shows_in_its_trace():
+    assert ec.diagnose(as_mixtools(200), X[:, 0]).status == "converged"
+    early = ec.diagnose(as_mixtools(4), X[:, 0])
+    assert (early.status, early.notes) == ("stopped-early", ())
+    held = as_mixtools(200, first_mean=0.3)
+    with pytest.raises(ec.InputError, match=r"has a constraint \(mean.constr"):
+        ec.diagnose(held, X[:, 0])
+    del held["all.loglik"]
+    assert "a model without mean.constr" in str(ec.diagnose(held, X[:, 0]))

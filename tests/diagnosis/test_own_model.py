@@ -314,3 +314,33 @@ def test_a_ridge_that_ends_on_an_edge_is_undetermined():
     for b in (1.0, 0.0):
         found = ec.diagnose({"a": 1.0, "b": b}, np.arange(5.0), model=Sum())
         assert (found.status, found.standard_errors) == ("undetermined", None)
+
+
+class Centres:
+    """Two unit normals of equal weight. The data are rows, or a tuple that holds them."""
+
+    def joint(self, data, named):
+        rows = data[0] if isinstance(data, tuple) else data
+        return rows, -((rows - named["means"][:, None]) ** 2).sum(axis=2) / 2
+
+    def log_likelihood(self, data, parameters):
+        return np.logaddexp(*self.joint(data, parameters)[1]).sum()
+
+    def step(self, data, start):
+        rows, joint = self.joint(data, start)
+        shares = np.exp(joint - np.logaddexp(*joint))
+        return {"means": shares @ rows / shares.sum(axis=1)[:, None]}
+
+
+def test_maxima_that_differ_only_in_labels_are_one_and_mirror_images_are_two():
+    corner = np.random.default_rng(0).normal(3, 0.5, (20, 2))
+    start = {"means": [[3.0, 3.0], [-3.0, -3.0]]}
+    pair = np.vstack([corner, 1 - corner])
+    for data in (pair, (pair,)):
+        found = ec.diagnose(start, data, model=Centres(), starts=30)
+        assert [mode.starts for mode in found.modes] == [30]
+
+    corner = np.vstack([corner, corner[:, ::-1]])
+    square = np.vstack([corner * signs for signs in ([1, 1], [1, -1], [-1, 1], [-1, -1])])
+    modes = ec.diagnose({"means": [[1, 0], [-1, 0]]}, square, model=Centres(), starts=30).modes
+    assert sum(mode.loglik > modes[0].loglik - 1e-6 for mode in modes) == 2

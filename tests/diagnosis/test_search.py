@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 
 import emcheck as ec
+from emcheck.diagnosis import search
+from emcheck.families.free import Dataset
 
 
 def test_maxima_that_share_each_coordinate_are_told_apart():
@@ -63,3 +65,26 @@ def test_numbers_of_components_are_compared_by_bic_at_their_fixed_points():
     for k in (1, 3):
         fit = mixture.GaussianMixture(k, tol=1e-12, reg_covar=0, max_iter=999, random_state=0)
         assert found.comparison[k - 1].bic == pytest.approx(fit.fit(x).bic(x))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_component_too_rare_for_the_sample_is_found(seed, monkeypatch):
+    monkeypatch.setattr(search, "_SEARCH_ROWS", 1000)
+    rng = np.random.default_rng(seed)
+    x = np.r_[rng.normal(0, 1, 15_000), rng.normal(5, 1, 15_000), rng.normal(40, 1, 8)]
+    found = ec.diagnose_data(x, "gaussian-mixture", components=3, starts=6)
+    assert found.parameters["weights"].min() * len(x) == pytest.approx(8, abs=0.1)
+    assert "explained worst" in str(found)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [ec.GaussianMixture(2, 2), ec.RegressionMixture(2, 1), ec.PoissonMixture(2, 2)],
+    ids=lambda model: model.name,
+)
+def test_each_rows_log_likelihood_is_that_of_the_row_alone(model):
+    rng = np.random.default_rng(0)
+    rows = rng.poisson(3, (150, 2)).astype(float)
+    theta = model.initial(rng, Dataset(rows))
+    alone = [model.log_likelihood(theta[None], row[None, None])[0] for row in rows]
+    assert model.row_log_likelihoods(theta, rows) == pytest.approx(alone)

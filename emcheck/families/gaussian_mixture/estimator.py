@@ -52,8 +52,8 @@ class ScikitLearnFit(Fit):
             estimator.fit(data.repeated())
         return {name: getattr(estimator, f"{name}_") for name in parameters}
 
-    def mismatch(self, loglik: float, n: int) -> str | None:
-        recorded = getattr(self.estimator, "lower_bound_", -np.inf)
+    def mismatch(self, loglik: float, data: Dataset) -> str | None:
+        recorded, n = getattr(self.estimator, "lower_bound_", -np.inf), data.n
         if not np.isfinite(recorded):
             return None
         # Its record is one step old, and that step gained less than tol if it converged.

@@ -54,4 +54,6 @@ def from_mixtools(stored: Mapping[str, Any]) -> dict[str, Any]:
         "means": means,
         "covariances": sigma if sigma.ndim > 1 else sigma**2,
     }
+    if sigma.ndim < 2:  # only normalmixEM can also fix a value, or a ratio of two
+        found["trace"] = as_floats(stored.get("all.loglik", []), "all.loglik").ravel()
     return found | {"covariance_type": "tied"} if sigma.ndim == 2 else found
