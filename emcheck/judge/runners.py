@@ -3,6 +3,7 @@
 import functools
 import io
 import marshal
+import os
 import pickle
 import random
 import sys
@@ -54,22 +55,33 @@ def _thread_pools(modules_loaded: int) -> Any:
     return ThreadpoolController()
 
 
+class _Turn:
+    """Threads share the process's global generators, so their tasks take turns."""
+
+    lock = threading.RLock()
+
+    @classmethod
+    def renew(cls) -> None:
+        cls.lock = threading.RLock()
+
+
+if hasattr(os, "register_at_fork"):
+    # The thread that held the lock does not exist in a forked worker.
+    os.register_at_fork(after_in_child=_Turn.renew)
+
+
 def run_tasks(evaluator: Evaluator, tasks: Sequence[Task]) -> list[Any]:
     # Threaded BLAS would fight the other workers, and round differently from machine to machine.
-    with _thread_pools(len(sys.modules)).limit(limits=1):
+    with _Turn.lock, _thread_pools(len(sys.modules)).limit(limits=1):
         return [function(evaluator, *arguments) for function, arguments in tasks]
 
 
 class InlineRunner:
-    # Claims share the process's global generators, so they take turns.
-    _turn = threading.RLock()
-
     def __init__(self, evaluator: Evaluator) -> None:
         self.evaluator = evaluator
 
     def run(self, tasks: Sequence[Task]) -> list[Any]:
-        with self._turn:
-            return run_tasks(self.evaluator, tasks)
+        return run_tasks(self.evaluator, tasks)
 
 
 @contextmanager

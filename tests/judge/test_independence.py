@@ -2,6 +2,7 @@
 
 # ruff: noqa: NPY002
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -88,6 +89,14 @@ def test_an_expectation_needs_them_too():
 @pytest.mark.parametrize("way", HONEST)
 def test_honest_draws_pass(kind, way):
     assert check(KINDS[kind], HONEST[way]).verdict == "supported"
+
+
+def test_threads_do_not_mix_the_global_generators_streams():
+    claim = ec.about(cases=20)(
+        KINDS["with_probability"](lambda n: ec.at_most(random.random(), 0.9))
+    )
+    with ThreadPoolExecutor(4) as threads:
+        assert ec.check(claim, executor=threads) == ec.check(claim)
 
 
 def test_a_seed_may_be_an_axis():

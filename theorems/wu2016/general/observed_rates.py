@@ -40,7 +40,7 @@ def rates_differ(rng: Generator, setting: ec.Setting, n: int) -> ec.Comparison:
     uses=["theorem-3.4"],
     cases=4,
 )
-@ec.up_to_constant(n=ec.integers(100, 6400, log=True), delta=ec.among(0.5))
+@ec.up_to_constant(n=ec.integers(100, 25_600, log=True), delta=ec.among(0.5))
 def rate_spread_le_root_n(rng: Generator, size: int, setting: ec.Setting, n: int) -> ec.Comparison:
     r"""EM's rate is within $C/\sqrt{n}$ of the population's with probability $1 - \delta$."""
     rates = observed_rate(setting, setting.draw(rng, n, size), steps=10)
