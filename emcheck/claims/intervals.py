@@ -66,11 +66,11 @@ class Interval(Axis):
             stride = step * (self.high - self.low) / 8
             found += [value + stride, value - stride]
             # What happens near an end or near zero often has a scale of its own.
-            anchor = min((self.low, self.high, self.refit(0)), key=lambda end: abs(value - end))
-            powers: tuple[float, ...] = (-2, -1) if step == 1 else ()
-            if abs(value - anchor) < (self.high - self.low) / 8:
-                powers = (-2, -1, 1) if step == 1 else (-step, step)
-            found += [anchor + (value - anchor) * 4**power for power in powers]
+            anchors = sorted({self.low, self.high, self.refit(0)}, key=lambda end: abs(value - end))
+            if step == 1:
+                found += [end + (value - end) / share for end in anchors for share in (3, 12)]
+            if abs(offset := value - anchors[0]) < (self.high - self.low) / 8:
+                found += [anchors[0] + offset * 4**power for power in (-step, step)]
         return [self.nearest(number) for number in found]
 
     def beyond(self, earlier: Any, value: Any) -> Any:

@@ -64,6 +64,12 @@ class Line:
             end,
         ]
 
+    def between(self, start: float, end: float) -> list[Any]:
+        """Values that divide the way from ``start`` to ``end`` into factors of at most five."""
+        start = max(start, self.ends[0])
+        strides = math.ceil(abs(math.log(end / start, 5)))
+        return [self._value(value) for value in np.geomspace(start, end, strides + 1)[1:-1]]
+
     def grid(self, low: float, high: float) -> list[Any]:
         """The windows, and points about a factor of four apart in the rest of the range."""
         found = {value for way in self.directions for value in self.window(way, low, high)}

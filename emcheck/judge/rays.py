@@ -95,26 +95,32 @@ class _Walker:
         judged = {value for window in windows for value in window[searched]}
         origin, worst = base.case[self.line.name], dict[Any, Observation]()
         for side in ([v for v in grid if v >= origin], [v for v in grid[::-1] if v < origin]):
-            earlier = last = base
+            path = [base, base]
             for value in side:
+                last = path[-1]
                 if (found := self._admitted(last.case, value)) is None:
                     continue
-                on_ridge = any(earlier.case[name] != last.case[name] for name in self.others)
+                on_ridge = any(path[-2].case[name] != last.case[name] for name in self.others)
                 fell = self.search.constant(found) < 0.85 * self.search.constant(last)
-                if value in judged or (not self.line.is_delta and (on_ridge or (fell and ample))):
-                    ahead = beyond(self.check, earlier.case, last.case, self.others)
-                    # Thrift may have left behind what is worst in large samples.
-                    top = {name: self.ranked[0].case[name] for name in self._reals(base.case)}
-                    starts = (ahead, base.case, self.space.moved(base.case, top))
-                    rivals = [self._at(case, value) for case in starts]
-                    found = self.search.climb(
-                        found, self.others, self.check.effort.cases // 2, rivals
-                    )
-                worst[value], earlier, last = found, last, found
+                follow = not self.line.is_delta and (on_ridge or (fell and ample))
+                if follow and fell and ample:
+                    # A ridge that was lost in one long stride can be kept in short ones.
+                    for between in self.line.between(last.case[self.line.name], value):
+                        if start := self._admitted(path[-1].case, between):
+                            path.append(self._climbed(start, path))
+                    found = self._admitted(path[-1].case, value) or found
+                path.append(self._climbed(found, path) if follow or value in judged else found)
+                worst[value] = path[-1]
         return worst
 
-    def _reals(self, case: Case) -> list[str]:
-        return [name for name in self.others if type(case[name]) is not int]
+    def _climbed(self, start: Observation, path: list[Observation]) -> Observation:
+        """The worst case at the start's point of the ray, given the worst cases so far."""
+        base, ahead = path[0].case, beyond(self.check, path[-2].case, path[-1].case, self.others)
+        # Thrift may have left behind what is worst in large samples.
+        top = {n: self.ranked[0].case[n] for n in self.others if type(base[n]) is not int}
+        value = start.case[self.line.name]
+        rivals = [self._at(case, value) for case in (ahead, base, self.space.moved(base, top))]
+        return self.search.climb(start, self.others, self.check.effort.cases // 2, rivals)
 
     def _admitted(self, case: Case, value: float) -> Observation | None:
         """The case at ``value``, or the worst other one there if the premises exclude it."""

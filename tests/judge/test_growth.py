@@ -62,6 +62,15 @@ def test_the_worst_case_is_followed_along_a_ridge(height, verdict):
     assert (result.verdict, result.unfollowed) == (verdict, ("theta",))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_a_ridge_beside_a_cliff_is_followed_from_the_far_end_of_its_axis(seed):
+    @ec.up_to_constant(n=ec.integers(10, 10**14, log=True), theta=ec.reals(0, 1))
+    def cliff(n, theta):
+        return ec.at_most(theta * n**0.4 if theta < 1.5 * n**-0.25 else 1, 1)
+
+    assert ec.check(cliff, seed=seed).verdict == "doubtful"
+
+
 def test_a_tread_of_a_counts_staircase_is_no_plateau():
     claim = ec.up_to_constant(n=ec.integers(4, 1024, log=True), delta=TENTH)(
         lambda rng, size, n: ec.at_most(rng.poisson(1, (size, n)).max(axis=1), 1)
