@@ -108,7 +108,7 @@ _SPREAD = {"delta": ec.among(0.5), "sigma": ec.among(1.0), "outer": ec.among(mat
     "trend has not begun. The corollaries of §4 follow the same gap in p and δ.",
     cases=4,
 )
-@ec.up_to_constant(sample_size=ec.integers(48, 3072, log=True), delta=ec.among(0.25))
+@ec.up_to_constant(sample_size=ec.integers(48, 12_288, log=True), delta=ec.among(0.25))
 def rate_gap_le_root_n(
     rng: Generator, size: int, setting: ec.Setting, sample_size: int
 ) -> ec.Comparison:
