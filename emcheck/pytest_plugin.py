@@ -1,7 +1,7 @@
 """The pytest plugin: one test for each claim and model.
 
 pytest loads this file in every run of the environment, so it imports nothing until it meets a
-claim.
+claim. `lazy` imports would not do, because pytest looks at every name in a plugin.
 """
 
 import json
@@ -89,7 +89,7 @@ def pytest_pycollect_makemodule(
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item, call: "pytest.CallInfo[None]") -> Any:
+def pytest_runtest_makereport(item: pytest.Item, call: pytest.CallInfo[None]) -> Any:
     report = yield
     if call.when == "teardown" and _may_have_claims() and item.config.getoption("emcheck_report"):
         from .session.pytest_items import outcome_of

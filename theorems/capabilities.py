@@ -2,7 +2,7 @@
 
 import emcheck as ec
 from emcheck.claims.space import Space
-from emcheck.judge.job import parameters_of
+from emcheck.signatures import parameters_of
 
 
 def capabilities(family: ec.Family) -> set[str]:

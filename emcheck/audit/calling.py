@@ -26,7 +26,7 @@ def as_numbers(values: Any) -> Any:
     """A float64 array, or else the value as it is: an answer may hold more than the laws read."""
     try:
         return np.array(values, dtype=float)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return values
 
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +16,15 @@ from .case import Case, Scenario
 from .textbook_case import TextbookCase
 from .transcript import Assertion
 
-AnyCase = TypeVar("AnyCase", bound=Case)
 #: Yields the most telling assertion first. Its premises come before that.
-Assertions = Callable[[AnyCase], Iterator[Assertion]]
+type Assertions[AnyCase: Case] = Callable[[AnyCase], Iterator[Assertion]]
 #: While this holds a list, each case that fails is added to it, for a reproducer.
 FAILURES: ContextVar[list[tuple[Case, Assertion]] | None] = ContextVar("failures", default=None)
 
 
-def laws_on(kind: type[AnyCase]) -> Callable[[Assertions[AnyCase]], Callable[..., Comparison]]:
+def laws_on[AnyCase: Case](
+    kind: type[AnyCase],
+) -> Callable[[Assertions[AnyCase]], Callable[..., Comparison]]:
     """A decorator that makes a claim's function of one that yields assertions on such a case.
 
     The claim's axes are fields of `Scenario`.

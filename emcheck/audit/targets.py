@@ -31,7 +31,7 @@ class Target:
     folder: Path
 
     @classmethod
-    def named(cls, text: str, folder: Path = Path()) -> "Target":
+    def named(cls, text: str, folder: Path = Path()) -> Target:
         """A library's short name, or ``[FOLDER/]MODULE[.py]:OBJECT`` as seen from ``folder``."""
         if text in LIBRARIES:
             return cls(*LIBRARIES[text][:2], folder)

@@ -67,7 +67,7 @@ class TextbookCase(Case):
             able |= {f"fit.{key}" for key in keys}
         return able
 
-    def varied(self, **changes: Any) -> "TextbookCase":
+    def varied(self, **changes: Any) -> TextbookCase:
         return TextbookCase(replace(self.recipe, **changes), self.rng)
 
     def words(self, name: str, index: tuple[int, ...]) -> str:

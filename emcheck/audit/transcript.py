@@ -11,7 +11,7 @@ import numpy as np
 from ..claims.comparisons import Comparison, at_most, below, close, fails
 
 
-def _recording(function: Callable[[Any, Any], Any], form: str) -> Callable[[Any, Any], "Recorded"]:
+def _recording(function: Callable[[Any, Any], Any], form: str) -> Callable[[Any, Any], Recorded]:
     return lambda left, right: Recorded(function(left.value, value_of(right)), form, left, right)
 
 
@@ -24,10 +24,10 @@ class Recorded:
     def __init__(self, value: Any, form: str, *operands: Any) -> None:
         self.value, self.form, self.operands = value, form, operands
 
-    def __getattr__(self, name: str) -> "Recorded":
+    def __getattr__(self, name: str) -> Recorded:
         return Recorded(getattr(self.value, name), "{}." + name, self)
 
-    def __call__(self, *arguments: Any) -> "Recorded":
+    def __call__(self, *arguments: Any) -> Recorded:
         form = "{}(" + ", ".join("{}" for _ in arguments) + ")"
         return Recorded(self.value(*map(value_of, arguments)), form, self, *arguments)
 
@@ -66,7 +66,7 @@ class Assertion:
     slack: float = 0.0
 
     @classmethod
-    def broken(cls, complaint: str, form: str, *operands: Any) -> "Assertion":
+    def broken(cls, complaint: str, form: str, *operands: Any) -> Assertion:
         """A failure that has no two sides. ``form`` is true while the fault is there."""
         return cls(complaint, Recorded(True, form, *operands), "fails", False)
 

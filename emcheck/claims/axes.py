@@ -1,6 +1,5 @@
 """The axes that a claim may name."""
 
-import inspect
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -9,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import InputError
+from ..signatures import parameters_of
 from .axis import Axis, Source
 from .intervals import Integers, Reals
 from .values import encode
@@ -163,5 +163,5 @@ def depending(build: Callable[..., Any], description: str = "") -> Dependent:
 
     ``depending(lambda p: integers(p, 100 * p))`` keeps n ≥ p without filtering.
     """
-    needs = tuple(inspect.signature(build).parameters)
+    needs = tuple(parameters_of(build))
     return Dependent(build, needs, description or f"a range that depends on {', '.join(needs)}")

@@ -31,7 +31,7 @@ class Family:
     #: Whether the default profile leaves this model out, for its cost.
     thorough_only: bool = False
 
-    def with_axes(self, **axes: Any) -> "Family":
+    def with_axes(self, **axes: Any) -> Family:
         """This family with some ranges replaced."""
         return replace(self, axes={**self.axes, **axes})
 
@@ -80,11 +80,11 @@ class Claim:
             return self.expect
         return self.expect.get(model or "", Verdict.SUPPORTED)
 
-    def on(self, *models: Family) -> "Claim":
+    def on(self, *models: Family) -> Claim:
         """The same statement on other models, where it is expected to be supported."""
         return replace(self, models=models, expect=Verdict.SUPPORTED, certificate=None)
 
-    def repair(self, title: str = "", **changes: Any) -> Callable[[Statement], "Claim"]:
+    def repair(self, title: str = "", **changes: Any) -> Callable[[Statement], Claim]:
         """Decorate the function that is this claim's ``corrected_by``.
 
         It has the same kind, models and ranges, so it is checked wherever this one fails.

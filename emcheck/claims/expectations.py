@@ -31,7 +31,7 @@ class Mean(np.lib.mixins.NDArrayOperatorsMixin):
                 f"{np.shape(other)}; if that is random, put it inside ec.mean too"
             ) from None
 
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> "Mean":
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Mean:
         means = [isinstance(value, Mean) for value in inputs]
         linear = (
             ufunc in (np.add, np.subtract, np.negative, np.positive)

@@ -9,6 +9,7 @@ from types import ModuleType
 from ..errors import InputError
 from ..figures import Figure
 from ..results.outline import Cause, Outline, Section, named_statements, statement_of
+from ..signatures import parameters_of
 from .claim import Claim, claims_in, in_words
 
 _SUPPLIED = {"rng", "results"}
@@ -64,7 +65,7 @@ class Paper:
 
     def _check_figures(self) -> None:
         for draw, ids in self.figures.items():
-            if not inspect.isfunction(draw) or set(inspect.signature(draw).parameters) - _SUPPLIED:
+            if not inspect.isfunction(draw) or set(parameters_of(draw)) - _SUPPLIED:
                 raise InputError("a figure is a function that takes rng, results, both or neither")
             if not ids:
                 raise InputError(f"the figure {draw.__name__} needs the ids that it illustrates")
@@ -130,7 +131,7 @@ class Collection:
     name: str = ""
 
     @classmethod
-    def of(cls, modules: Iterable[ModuleType], name: str = "") -> "Collection":
+    def of(cls, modules: Iterable[ModuleType], name: str = "") -> Collection:
         values = [value for module in modules for value in vars(module).values()]
         papers = list(dict.fromkeys(value for value in values if isinstance(value, Paper)))
         if len(papers) > 1:

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+lazy from hypothesis.strategies import SearchStrategy
+
 from ..errors import ClaimError
 from .axes import Dependent
 from .axis import Axis, Source
@@ -37,7 +39,7 @@ class Strategy(Axis):
         # A claim may change its value in place. A handle, such as a lock, cannot be copied.
         try:
             return copy.deepcopy(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             return value
 
     def to_json(self, value: Any) -> Any:
@@ -53,8 +55,6 @@ class Strategy(Axis):
 def _as_axis(name: str, given: Any) -> Axis:
     if isinstance(given, Axis):
         return given
-    from hypothesis.strategies import SearchStrategy
-
     if isinstance(given, SearchStrategy):
         return Strategy(name, given)
     raise ClaimError(

@@ -3,15 +3,18 @@
 import sys
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ..errors import InputError
 from .checking import check_and_report, run_options
-
-if TYPE_CHECKING:
-    from ..results import Run
+lazy from ..audit.reproducers import with_reproducers
+lazy from ..audit.suite import plan
+lazy from ..audit.targets import Target
+lazy from ..results import Run
+lazy from ..results.run import Unchecked
+lazy from ..session.loading import AUDIT, Selection, send_by_value, with_id
 
 
 @click.command(short_help="Check an EM implementation against the laws of EM.")
@@ -34,12 +37,6 @@ def audit(
     the current folder first. The exit status is 0 if every law is supported or fails as --known
     says, 1 if one does not, and 2 for bad usage or input.
     """
-    from ..audit.reproducers import with_reproducers
-    from ..audit.suite import plan
-    from ..audit.targets import Target
-    from ..results.run import Unchecked
-    from ..session.loading import AUDIT, Selection, send_by_value, with_id
-
     target, loaded_before = Target.named(implementation), set(sys.modules)
     laws, unchecked = plan(target.load(), dict(entry.partition("=")[::2] for entry in known))
     send_by_value(set(sys.modules) - loaded_before, target.folder.resolve())
@@ -51,7 +48,7 @@ def audit(
     left_out = [Unchecked(c.id, c.title, "it was not selected") for c in laws if c not in claims]
     scripts: list[Path] = []
 
-    def afterwards(run: "Run") -> "Run":
+    def afterwards(run: Run) -> Run:
         run = with_reproducers(target, claims, run, out)
         scripts.extend(out / result.reproducer for result in run.results if result.reproducer)
         return replace(run, unchecked=(*left_out, *unchecked))

@@ -3,20 +3,22 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.table import Table
+lazy from rich.text import Text
 
 from ..errors import WorkerLostError
 from ..judge.options import DEFAULT_SEED, PROFILES, Options
-
-if TYPE_CHECKING:
-    from rich.console import Console
-
-    from ..results import Run
-    from ..session.loading import Selection
-
-Command = TypeVar("Command", bound=Callable[..., Any])
+lazy from ..results import Run
+lazy from ..results.text import describe, natural_order
+lazy from ..session.loading import Selection
+lazy from ..session.replaying import replay_commands
+lazy from ..session.running import Session
+lazy from ..session.workers import workers_for
+lazy from .progress import Progress
 
 _POSITIVE = click.FloatRange(min=0, min_open=True)
 _OPTIONS = [
@@ -69,20 +71,20 @@ paper_option = click.option(
 )
 
 
-def run_options(command: Command) -> Command:
+def run_options[Command: Callable[..., Any]](command: Command) -> Command:
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
 
 
 def check_and_report(
-    selection: "Selection",
+    selection: Selection,
     out: Path,
     jobs: int | None,
     scheduler: str | None,
     resume: bool,
     versions: Mapping[str, str] | None = None,
-    afterwards: "Callable[[Run], Run | None] | None" = None,
+    afterwards: Callable[[Run], Run | None] | None = None,
     **chosen: Any,
 ) -> int:
     """Run the claims, write the report, print the verdicts, and give the exit status.
@@ -90,12 +92,6 @@ def check_and_report(
     The run also records ``versions``. ``afterwards`` may amend this command's results before
     they are drawn.
     """
-    from rich.console import Console
-
-    from ..session.running import Session
-    from ..session.workers import workers_for
-    from .progress import Progress
-
     options = Options(**chosen)
     session = Session(selection, options, out, resume, versions or {})
     publisher, running = session.publisher, list[tuple[str, float]]()
@@ -133,13 +129,7 @@ def check_and_report(
     return int(not all(result.as_expected for result in run.results))
 
 
-def _print_verdicts(console: "Console", run: "Run", folder: Path) -> None:
-    from rich.table import Table
-    from rich.text import Text
-
-    from ..results.text import describe, natural_order
-    from ..session.replaying import replay_commands
-
+def _print_verdicts(console: Console, run: Run, folder: Path) -> None:
     rows = defaultdict(list)
     for result in sorted(run.results, key=lambda result: natural_order(result.id)):
         rows[result.id, result.verdict, result.expected].append(result.model or "")

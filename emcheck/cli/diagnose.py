@@ -10,10 +10,18 @@ from pathlib import Path
 from typing import Any
 
 import click
+lazy from rich.console import Console
+lazy from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
 from ..errors import InputError
 from ..families import family_names
 from ..files import prepare_output, write_atomically
+lazy from ..audit.targets import Target
+lazy from ..diagnosis import api
+lazy from ..diagnosis.fits import Document
+lazy from ..report.diagnosis_html import diagnosis_html
+lazy from ..report.diagnosis_text import diagnosis_text
+lazy from ..tables import read_table
 
 _PATH = click.Path(dir_okay=False, path_type=Path)
 
@@ -63,11 +71,6 @@ def diagnose(
 
     The exit status is 0 if the status is converged, and 1 for any other.
     """
-    from ..diagnosis import api
-    from ..diagnosis.fits import Document
-    from ..report.diagnosis_text import diagnosis_text
-    from ..tables import read_table
-
     if html:
         if realpath(html) in (realpath(file), fit and realpath(fit)):
             raise InputError(f"--html would overwrite {html}")
@@ -81,8 +84,6 @@ def diagnose(
     options["lengths"] = _numbers(lengths, "--lengths", ranges=False) if lengths else sequence
     has_categories = False
     if model and ":" in model:
-        from ..audit.targets import Target
-
         options["model"] = Target.named(model).load()
     elif model or parameters:
         document = Document.of(parameters or {}, model)
@@ -98,8 +99,6 @@ def diagnose(
         table = read_table(file, wanted, categorical=categorical)
         found = api.diagnose(parameters, table, progress=progress, **options)
     if html:
-        from ..report.diagnosis_html import diagnosis_html
-
         source = "standard input" if str(file) == "-" else file.name
         write_atomically(html, diagnosis_html(found, source))
         click.echo(f"Wrote {html}", err=True)
@@ -140,9 +139,6 @@ def _read_fit(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
     console = Console(stderr=True)
     parts = "{task.description}", BarColumn(), TimeElapsedColumn()
     with Progress(*parts, console=console, transient=True, disable=not console.is_terminal) as bar:

@@ -3,6 +3,8 @@
 import click
 
 from .checking import paper_option
+lazy from ..results.text import natural_order
+lazy from ..session.loading import select
 
 
 @click.command("list", short_help="Show the claims in the catalogue, or in a file.")
@@ -10,9 +12,6 @@ from .checking import paper_option
 @paper_option
 def list_claims(targets: tuple[str, ...], paper: str | None) -> None:
     """Show each claim's id, kind, expected verdict and title, without checking it."""
-    from ..results.text import natural_order
-    from ..session.loading import select
-
     claims = [
         claim
         for part in select(targets, paper)

@@ -37,7 +37,7 @@ class Progress:
         self.task = self.bar.add_task("", total=planned, completed=done)
         self.named: dict[str, float] = {}
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         self.bar.start()
         return self
 

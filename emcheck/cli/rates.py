@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+lazy from ..contraction.api import rates as compute
+
 
 def _numbers(context: click.Context, parameter: click.Parameter, text: str) -> list[float]:
     try:
@@ -40,7 +42,5 @@ def rates(as_json: bool, **arguments: Any) -> None:
     MODEL is symmetric-mixture, symmetric-regression, missing-covariates or two-normals. For
     two-normals, θ* is mean 1, mean 2, variance 1, variance 2.
     """
-    from ..contraction.api import rates as compute
-
     found = compute(**arguments)
     click.echo(json.dumps(found.to_dict(), indent=2, allow_nan=False) if as_json else str(found))

@@ -1,16 +1,16 @@
 """``emcheck replay``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from ..errors import InputError
-
-if TYPE_CHECKING:
-    from ..judge.replay import Replay
-    from ..results import Result, Run
-    from ..results.merging import Entry
+lazy from ..judge.replay import Replay
+lazy from ..results import Result, Run
+lazy from ..results.merging import Entry, short_source
+lazy from ..results.text import format_case, format_coverage, format_sides
+lazy from ..session.folder import runs_in
+lazy from ..session.replaying import replay_entry, stored_as
 
 
 @click.command(short_help="Run a stored witness again, and print both sides.")
@@ -25,10 +25,6 @@ def replay(folder: Path, id: str, model: str | None, seed: int | None, source: s
     A claim from a Python file is loaded from that file, as it is now. The exit status is 0 if
     every witness reproduces, and 1 if one does not.
     """
-    from ..results.merging import short_source
-    from ..session.folder import runs_in
-    from ..session.replaying import replay_entry, stored_as
-
     named = [
         (run, entry)
         for run, entry in stored_as(id, runs_in(folder))
@@ -59,15 +55,11 @@ def replay(folder: Path, id: str, model: str | None, seed: int | None, source: s
     return status
 
 
-def _place(run: "Run", entry: "Entry") -> str:
-    from ..results.merging import short_source
-
+def _place(run: Run, entry: Entry) -> str:
     return f"{short_source(entry.source)}, seed {run.seed}"
 
 
-def _describe(label: str, stored: "Result", outcome: "Replay") -> str:
-    from ..results.text import format_case, format_coverage, format_sides
-
+def _describe(label: str, stored: Result, outcome: Replay) -> str:
     assert stored.witness is not None
     verdict = "reproduces" if outcome.reproduces else "does not reproduce"
     verdict += ", with other values than were stored" * (outcome.reproduces > outcome.identical)

@@ -4,6 +4,11 @@ from pathlib import Path
 
 import click
 
+lazy from ..files import write_atomically
+lazy from ..report.verification import render_report
+lazy from ..results import RESULTS_FILE, load_run
+lazy from ..session.folder import page_of
+
 
 @click.command(short_help="Draw a report again from its results.")
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
@@ -12,11 +17,6 @@ def report(folder: Path) -> int:
 
     In place of DIR, the results file of an earlier run gives that run's page.
     """
-    from ..files import write_atomically
-    from ..report.verification import render_report
-    from ..results import RESULTS_FILE, load_run
-    from ..session.folder import page_of
-
     page = page_of(folder if folder.is_file() else folder / RESULTS_FILE)
     write_atomically(page, render_report(load_run(folder)))
     click.echo(f"Report: {page}")

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from .checking import check_and_report, paper_option, run_options
+lazy from ..session.loading import select
 
 
 @click.command(short_help="Check the catalogue, or your own claims, and write a report.")
@@ -17,6 +18,4 @@ def verify(targets: tuple[str, ...], paper: str | None, **options: Any) -> int:
     An ID selects its ID/part claims too. The exit status is 0 if every verdict is the expected
     one, 1 if one is not, and 2 for bad usage or input.
     """
-    from ..session.loading import select
-
     return max(check_and_report(part, **options) for part in select(targets, paper))

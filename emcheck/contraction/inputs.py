@@ -14,6 +14,7 @@ from ..models.protocol import Model
 from ..models.quadratic import QuadraticModel
 from ..models.two_normals import TwoNormals
 from ..numerics.arrays import Array, norm
+lazy from ..tables import read_table
 
 _MOST_DIMENSIONS = 500
 # The population integrals take nodes in proportion to these, in units of σ.
@@ -38,8 +39,6 @@ def load(data: ArrayLike | str | PathLike[str], notes: list[str]) -> Array:
             return np.asarray(data, dtype=float)
         except (TypeError, ValueError) as error:
             raise InputError(f"the data must be an array of numbers: {error}") from error
-    from ..tables import read_table
-
     table = read_table(Path(data))
     notes.extend(table.notes)
     names = [name.strip().lower() for name in table.columns]

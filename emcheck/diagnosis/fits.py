@@ -37,7 +37,7 @@ class Document:
     trace: Array | None = None
 
     @classmethod
-    def of(cls, stored: Mapping[str, Any], model: str | None) -> "Document":
+    def of(cls, stored: Mapping[str, Any], model: str | None) -> Document:
         parameters = named_parameters(stored)
         saved = stored.get("model")
         if model and saved in family_names() and saved != model:

@@ -32,7 +32,7 @@ def likelihood_intervals(limit: Limit) -> tuple[Parameters | None, str | None]:
     # Each slope of a regression uses up a row, and maximum likelihood does not allow for that.
     slopes = 0 if problem.response is None else len(problem.columns)
     fewest = max(_FEWEST_ROWS, 4 * problem.model.least_support(), 8 * slopes)
-    if (rows := limit.support.min()) < fewest:
+    if (rows := float(limit.support.min())) < fewest:
         return None, f"with under {fewest} rows behind a parameter, intervals can mislead"
     if limit.ridge_share > RIDGE_SHARE:
         return None, "reg_covar biases the variances"

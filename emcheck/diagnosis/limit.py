@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+lazy from scipy.sparse.linalg import ArpackError, eigs
 
 from ..engine.fixed_point import Ending, EndPoint
 from ..engine.information import information_by_differences
@@ -264,8 +265,6 @@ def _curvature(limit: Limit, information: Information, gradient: Array | None = 
 def _leading(jacobian: Array, guess: Array) -> tuple[float, Array]:
     """The spectral radius of a matrix that is not symmetric, and its eigenvector."""
     if len(jacobian) > _DENSE_EIGENVALUES:
-        from scipy.sparse.linalg import ArpackError, eigs
-
         try:
             values, vectors = eigs(jacobian, k=1, v0=guess, ncv=60, tol=1e-10)
         except ArpackError:

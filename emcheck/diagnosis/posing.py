@@ -44,7 +44,7 @@ class Inputs:
         said = self.columns, self.response, self.counts, self.lengths
         return Observations.of(self.X, *said, categorical="categories" in family.accepts)
 
-    def with_counts_apart(self) -> "Inputs":
+    def with_counts_apart(self) -> Inputs:
         """A frame's column of counts as an array, which a pipeline then does not transform."""
         if not (isinstance(self.counts, str) and hasattr(self.X, "iloc")):
             return self

@@ -49,7 +49,7 @@ class Problem:
     def n(self) -> int:
         return self.dataset.n
 
-    def on(self, other: Dataset) -> "Problem":
+    def on(self, other: Dataset) -> Problem:
         return replace(self, data=other.rows, counts=other.counts, lengths=other.lengths)
 
     def affordable_steps(self, work: float, fewest: int, most: int) -> int:

@@ -33,10 +33,10 @@ class SearchPlan:
     #: Offsets ``(p,)`` to try as well, such as the extrema of a like problem.
     leads: tuple[Array, ...] = ()
 
-    def following(self, *found: Extremum) -> "SearchPlan":
+    def following(self, *found: Extremum) -> SearchPlan:
         return replace(self, leads=(*self.leads, *(each.at[0] for each in found)))
 
-    def thinned(self, factor: float) -> "SearchPlan":
+    def thinned(self, factor: float) -> SearchPlan:
         """The plan with ``factor`` times fewer points and starts, for a surface that costs more."""
         if factor <= 1:
             return self

@@ -30,7 +30,7 @@ class Oracle:
     @classmethod
     def of(
         cls, population: Surface, radius: float, outer_radius: float, plan: suprema.SearchPlan
-    ) -> "Oracle":
+    ) -> Oracle:
         return cls(
             suprema.gamma_bar(population, radius, plan),
             suprema.nu_bar(population, radius, outer_radius, plan),
@@ -116,7 +116,7 @@ class Setting:
     def simulated(self) -> bool:
         return self.model.population(self.theta_star) is None
 
-    def replicas(self) -> list["Setting"]:
+    def replicas(self) -> list[Setting]:
         """Copies with independent, smaller simulations, whose spread shows this one's error.
 
         There are none where the population is exact, or has not been used.
@@ -124,7 +124,7 @@ class Setting:
         return self._replicas if "population" in vars(self) and self.simulated else []
 
     @cached_property
-    def _replicas(self) -> list["Setting"]:
+    def _replicas(self) -> list[Setting]:
         copies = [
             Setting(self.model, self.theta_star, self.radius, self.outer_radius)
             for _ in range(_REPLICAS)

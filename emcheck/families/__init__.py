@@ -18,7 +18,7 @@ def family_names() -> list[str]:
     return sorted(found.name.replace("_", "-") for found in iter_modules(__path__) if found.ispkg)
 
 
-def family_named(name: str) -> "ModelFamily":
+def family_named(name: str) -> ModelFamily:
     if name not in family_names():
         raise InputError(f"there is no model {name!r}; choose from {', '.join(family_names())}")
     found: ModelFamily = import_module(f".{name.replace('-', '_')}.family", __name__).FAMILY

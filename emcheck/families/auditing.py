@@ -1,6 +1,5 @@
 """What the audit asks of a family. A family's folder answers with ``AUDIT`` in its ``audit.py``."""
 
-import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from ..numerics.arrays import Array
+from ..signatures import parameters_of
 from . import family_named, family_names
 from .constraints import SIMPLEX, Parameter
 from .free import Dataset, FreeModel, Parameters
@@ -249,7 +249,7 @@ def constructor_arguments(estimator: type) -> set[str]:
     """A constructor that passes ``**keywords`` on also takes those of its base class."""
     names: set[str] = set()
     for base in (base for base in estimator.__mro__[:-1] if "__init__" in vars(base)):
-        parameters = inspect.signature(vars(base)["__init__"]).parameters.values()
+        parameters = parameters_of(vars(base)["__init__"]).values()
         names |= {parameter.name for parameter in parameters}
         if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
             break

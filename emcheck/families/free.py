@@ -65,7 +65,7 @@ class Units(NamedTuple):
     scale: Array
 
     @property
-    def inverse(self) -> "Units":
+    def inverse(self) -> Units:
         return Units(-self.shift / self.scale, 1 / self.scale)
 
 

@@ -38,7 +38,7 @@ class Moments(NamedTuple):
     scatter: Array  # (batch, K, d, d), or just its diagonal
 
     @classmethod
-    def of_nothing(cls, batch: int, components: int, d: int, diagonal: bool) -> "Moments":
+    def of_nothing(cls, batch: int, components: int, d: int, diagonal: bool) -> Moments:
         shape = (batch, components, d)
         return cls(
             np.zeros(shape[:2]), np.zeros(shape), np.zeros(shape if diagonal else (*shape, d))

@@ -164,7 +164,7 @@ class NormalsView:
         roots = vectors * np.sqrt(np.maximum(values, 0))[:, None]
         circle = _RADIUS * np.array([np.cos(angles), np.sin(angles)])
         outlines = normals.means[:, pair, None] + roots @ circle
-        return [list(map(self.scene.restored, outline, pair)) for outline in outlines]
+        return [list(map(self.scene.restored, outline, pair, strict=True)) for outline in outlines]
 
     def _histogram(self) -> Picture:
         scene, components, scale = self.scene, self.components, self.scene.units.scale[0]
@@ -186,7 +186,7 @@ class NormalsView:
         if self.given is not None:
             grids = _grids(self.given, *ends)
             curves = scene.restored(grids, 0), _densities(self.given, grids) / scale
-            series += map(given_curve, *curves)
+            series += map(given_curve, *curves, strict=True)
 
         caption = f"Each curve is a {self.noun}'s density, scaled by its share of the rows."
         if components.size == 1:

@@ -50,7 +50,7 @@ class Observations:
         counts: str | ArrayLike | None = None,
         lengths: str | ArrayLike | None = None,
         categorical: Categorical = False,
-    ) -> "Observations":
+    ) -> Observations:
         """From an array, a data frame or a `Table`. A response given as an array goes first.
 
         ``counts`` may name a column, and ``lengths`` a column that labels each row's sequence.
@@ -72,7 +72,7 @@ class Observations:
             return found._with_counts(counts)
         return found if lengths is None else found._with_lengths(lengths)
 
-    def _with_response(self, response: Response) -> "Observations":
+    def _with_response(self, response: Response) -> Observations:
         n, width = self.values.shape
         if response is None:
             return self
@@ -88,7 +88,7 @@ class Observations:
         columns = str(getattr(response, "name", None) or "y"), *self.columns
         return replace(self, values=np.hstack([y, self.values]), columns=columns, response=0)
 
-    def _with_counts(self, counts: str | ArrayLike) -> "Observations":
+    def _with_counts(self, counts: str | ArrayLike) -> Observations:
         rest, given = self._split_off(counts) if isinstance(counts, str) else (self, counts)
         seen = whole_numbers(given, "counts", least=0)
         if len(seen) != len(self.values):
@@ -97,7 +97,7 @@ class Observations:
             raise InputError("fewer than two rows have a count above zero")
         return replace(rest, values=rest.values[seen > 0], counts=seen[seen > 0])
 
-    def _with_lengths(self, lengths: str | ArrayLike) -> "Observations":
+    def _with_lengths(self, lengths: str | ArrayLike) -> Observations:
         if isinstance(lengths, str):
             rest, labels = self._split_off(lengths)
             order, grouped = group_sequences(labels, lengths)
@@ -111,24 +111,24 @@ class Observations:
             raise InputError(f"lengths add up to {given.sum():,}, not to {len(self.values):,} rows")
         return replace(self, lengths=given)
 
-    def _split_off(self, name: str) -> tuple["Observations", Array]:
+    def _split_off(self, name: str) -> tuple[Observations, Array]:
         position = find_column(self.columns, name)
         others = [i for i in range(len(self.columns)) if i != position]
         if not others or position == self.response:
             raise InputError(f"column {quoted(name)} cannot be the data too")
         return self.keeping(others), self.values[:, position]
 
-    def keeping(self, positions: Sequence[int]) -> "Observations":
+    def keeping(self, positions: Sequence[int]) -> Observations:
         response = None if self.response is None else list(positions).index(self.response)
         columns = tuple(self.columns[i] for i in positions)
         levels = {name: self.levels[name] for name in columns if name in self.levels}
         values = self.values[:, positions]
         return replace(self, values=values, columns=columns, response=response, levels=levels)
 
-    def noting(self, note: str) -> "Observations":
+    def noting(self, note: str) -> Observations:
         return replace(self, notes=(*self.notes, note))
 
-    def without_rows(self, unwanted: Mask, why: str) -> "Observations":
+    def without_rows(self, unwanted: Mask, why: str) -> Observations:
         if not (count := int(unwanted.sum())):
             return self
         if len(unwanted) - count < 2:
@@ -141,7 +141,7 @@ class Observations:
         kept = replace(self, values=self.values[~unwanted], counts=counts, lengths=lengths)
         return kept.noting(note)
 
-    def without_row_numbers(self, fitted: bool) -> "Observations":
+    def without_row_numbers(self, fitted: bool) -> Observations:
         """Leave out columns that number the rows. Where they may be meant, only warn of them."""
         if self.counts is not None:  # a table of frequencies lists each value once
             return self
@@ -170,7 +170,7 @@ class Observations:
             )
         return found.keeping([i for i in range(width) if i not in unwanted]) if unwanted else found
 
-    def noting_rounding(self, modelled: slice = slice(None)) -> "Observations":
+    def noting_rounding(self, modelled: slice = slice(None)) -> Observations:
         """For a family that takes the ``modelled`` columns to be continuous."""
         pairs = zip(self.values.T[modelled], self.columns[modelled], strict=True)
         notes = [
@@ -180,7 +180,7 @@ class Observations:
             notes[2:] = [f"{len(notes) - 2} more columns are rounded or discrete too."]
         return replace(self, notes=(*self.notes, *notes))
 
-    def without_empty_columns(self) -> "Observations":
+    def without_empty_columns(self) -> Observations:
         empty = np.asarray(np.isnan(self.values).all(axis=0))
         if not empty.any():
             return self
@@ -189,7 +189,7 @@ class Observations:
             raise InputError(f"there are no values in {names}")
         return self.keeping(np.flatnonzero(~empty).tolist()).noting(f"Left out {names}: no values.")
 
-    def complete(self, model: str, drop: bool) -> "Observations":
+    def complete(self, model: str, drop: bool) -> Observations:
         """For a mixture, which cannot use a row with a missing cell."""
         missing = np.isnan(self.values)
         if missing.any() and not drop:
@@ -202,7 +202,7 @@ class Observations:
             )
         return self.without_rows(np.asarray(missing.any(axis=1)), "with a missing cell")
 
-    def overlapping(self) -> "Observations":
+    def overlapping(self) -> Observations:
         """For an incomplete normal, which must see every pair of columns together."""
         seen = ~np.isnan(self.values)
         together = seen.T.astype(np.float32) @ seen

@@ -194,7 +194,7 @@ class OwnModel(ParametricModel):
                 return self._total(rows, self.unpack(theta)) / data.n
             except InputError:
                 raise
-            except (ValueError, ArithmeticError, AssertionError):
+            except ValueError, ArithmeticError, AssertionError:
                 return np.nan
 
         return loglik
@@ -210,7 +210,7 @@ class OwnModel(ParametricModel):
                     image[0] = self.pack(self._step(rows, self.unpack(theta[0])))
             except InputError:
                 raise
-            except (ValueError, ArithmeticError, AssertionError):
+            except ValueError, ArithmeticError, AssertionError:
                 pass  # as when an extrapolation breaks a constraint that was not declared
             return image, np.array([level])
 

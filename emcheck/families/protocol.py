@@ -45,10 +45,10 @@ class ModelFamily:
         """Another library's names for a fit of this family, as its own names and options."""
         return None
 
-    def fit_of(self, parameters: Mapping[str, Any], rows: Array, **given: Any) -> "Fit":
+    def fit_of(self, parameters: Mapping[str, Any], rows: Array, **given: Any) -> Fit:
         return Fit(self, self.options_of(parameters, rows, **given), parameters)
 
-    def read(self, estimator: Any) -> "Fit | None":
+    def read(self, estimator: Any) -> Fit | None:
         """Another library's fitted object, if it is of this family."""
         return None
 

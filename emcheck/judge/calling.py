@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy from hypothesis.errors import UnsatisfiedAssumption
 
 from ..claims.claim import Statement
 from ..claims.comparisons import Comparison, Part
@@ -110,8 +111,6 @@ def _repeated(part: Part, size: int) -> Part:
 
 def _assumption_behind(error: Exception) -> str:
     """A name for the call of Hypothesis's ``assume`` or ``reject`` that raised. Else re-raises."""
-    from hypothesis.errors import UnsatisfiedAssumption
-
     *_, (caller, line), (last, _) = [(None, 0), *traceback.walk_tb(error.__traceback__)]
     if caller and last and last.f_globals.get("__package__") == "hypothesis":
         if isinstance(error, UnsatisfiedAssumption):

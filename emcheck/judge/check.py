@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Final
 
 from ..claims.comparisons import NO_SIDES
 from ..claims.space import Case
 from ..results import Witness
 from .evaluator import Evaluator, Request
-from .evidence import Found
+from .evidence import Evidence
 from .observation import Observation
 from .options import PROFILES, Effort, Options
 from .runners import Runner
@@ -18,8 +18,6 @@ from .streams import batch_sizes
 from .survey import survey
 from .tails import Split
 from .tally import Raised, Tally, combine
-
-Outcome = TypeVar("Outcome", Observation, Split)
 
 
 class OutOfBudgetError(Exception):
@@ -34,13 +32,14 @@ class ClaimRaisedError(Exception):
     request: Request | None
 
 
-class Check(Generic[Found]):
+class Check[Found: Evidence]:
     """The steering of one claim's check, in the main process. Its runner does the work."""
 
     def __init__(
         self, evaluator: Evaluator, runner: Runner, options: Options, evidence: Found
     ) -> None:
-        self.evaluator, self.runner, self.evidence = evaluator, runner, evidence
+        self.evaluator, self.runner = evaluator, runner
+        self.evidence: Final = evidence
         cases = evaluator.job.claim.cases or evaluator.rules.cases
         self.effort = Effort(cases * PROFILES[options.profile])
         self.started, self.seconds = time.time(), options.max_seconds
@@ -60,7 +59,7 @@ class Check(Generic[Found]):
         share = (self.allowance - self.replicates) / max(len(requests), 1)
         return [replace(each, deadline=self.deadline(), allowance=share) for each in requests]
 
-    def run(
+    def run[Outcome: (Observation, Split)](
         self, task: Callable[..., Outcome], requests: Sequence[Request], *arguments: Any
     ) -> list[Outcome]:
         """``task(evaluator, request, *arguments)`` for each request, spread over the workers."""

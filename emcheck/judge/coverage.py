@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import bdtrc, stdtrit
+lazy from statsmodels.stats.proportion import proportion_confint
 
 from ..claims.space import Case
 from ..results import Coverage, Verdict, Witness
@@ -84,8 +85,6 @@ def confirm(
 def binomial_coverage(
     check: Check[Evidence], case: Case, failures: int, trials: int, error: float = FALSE_REFUTATION
 ) -> Coverage:
-    from statsmodels.stats.proportion import proportion_confint
-
     delta = check.evaluator.delta(case)
     assert delta is not None
     # statsmodels' default method gives (0, 0) when nothing fails; "beta" is Clopper–Pearson.

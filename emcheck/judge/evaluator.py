@@ -12,9 +12,10 @@ import numpy as np
 
 from ..claims.space import Case
 from ..errors import ClaimError
+from ..signatures import parameters_of
 from .calibration import Calibration, Calibrator, Precision
 from .calling import Call, Caller
-from .job import Job, parameters_of
+from .job import Job
 from .rules import Rules
 from .scoring import score
 from .simulation import allow_for

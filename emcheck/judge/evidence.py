@@ -1,7 +1,6 @@
 """What a check has learnt so far. It is kept if the budget runs out, and ends up in the result."""
 
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from ..results import Fault, Premise, Slack, Witness
 
@@ -22,6 +21,3 @@ class Evidence:
     witness: Witness | None = None
     fault: Fault | None = None
     simulation_error: float | None = None
-
-
-Found = TypeVar("Found", bound=Evidence, covariant=True)

@@ -12,6 +12,7 @@ from .observation import Observation
 from .runners import Task
 from .survey import survey
 from .tally import Tally, combine
+lazy from .search import Chain, run_chain  # A replay gets by without Hypothesis.
 
 # The rest of a budget is kept for confirming the worst case that the search reached.
 _SEARCH_SHARE = 0.8
@@ -20,8 +21,6 @@ _POINTS_KEPT = 200
 
 def explore(check: Check[Evidence]) -> list[Observation]:
     """Search, and record the search. Gives the admitted cases, the worst first."""
-    from .search import Chain, run_chain  # A replay gets by without Hypothesis.
-
     evaluator, effort = check.evaluator, check.effort
     space, deadline = evaluator.searched_space, check.deadline(_SEARCH_SHARE)
     per_case = _SEARCH_SHARE * check.allowance / (effort.cases + 2 * effort.corners)

@@ -86,7 +86,7 @@ class _Batch:
     def constant(self) -> bool:
         return all(len(np.unique(column)) == 1 for column in self.columns.values())
 
-    def equals(self, other: "_Batch") -> bool:
+    def equals(self, other: _Batch) -> bool:
         return self.columns.keys() == other.columns.keys() and all(
             np.allclose(column, other.columns[name], rtol=1e-7, atol=0, equal_nan=True)
             for name, column in self.columns.items()

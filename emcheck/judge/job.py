@@ -1,14 +1,13 @@
 """One claim on one model: the unit that gets a verdict."""
 
 import difflib
-import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 from ..claims.claim import Claim, Family
 from ..claims.space import Space
 from ..errors import ClaimError
+from ..signatures import parameters_of
 from .rules import Rules
 
 #: Parameters that the judge supplies to a claim that asks for them.
@@ -57,10 +56,6 @@ class Job:
         if rules.needs_delta and "delta" not in axes:
             raise ClaimError(f"{claim.kind} needs an axis called delta, such as ec.among(0.05)")
         return Space(axes)
-
-
-def parameters_of(function: Any) -> dict[str, inspect.Parameter]:
-    return dict(inspect.signature(function).parameters)
 
 
 def _hint(name: str, known: Iterable[str]) -> str:

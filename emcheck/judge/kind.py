@@ -2,16 +2,16 @@
 
 import importlib
 from abc import ABC, abstractmethod
-from typing import Any, Generic
+from typing import Any
 
 from ..results import Verdict
 from .check import Check
-from .evidence import Found
+from .evidence import Evidence
 from .observation import Observation
 from .rules import Rules
 
 
-class Kind(Rules, ABC, Generic[Found]):
+class Kind[Found: Evidence](Rules, ABC):
     """A way to read a claim: its rules, the record of its evidence, and its decision."""
 
     evidence: type[Found]

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 from scipy import special
+lazy from scipy import stats
 
 from ..claims.comparisons import Values
 from .streams import words_drawn
@@ -56,8 +57,6 @@ def _student(z: Values, df: Any) -> Any:
 
 
 def _count(name: str, z: Values, *shape: Any) -> Any:
-    from scipy import stats
-
     law = getattr(stats, name)
     lower, upper = (lambda *x: law.ppf(x[-1], *x[:-1])), (lambda *x: law.isf(x[-1], *x[:-1]))
     return _by_tail(z, lower, upper, *shape).astype(np.int64)
@@ -186,7 +185,7 @@ class Layout:
         self.width = sum(draw.width for draw in draws)
 
     @classmethod
-    def between(cls, shapes: dict[int, list[Shape]]) -> "Layout":
+    def between(cls, shapes: dict[int, list[Shape]]) -> Layout:
         """The layout that explains the shapes drawn for batches of two sizes, or of size one."""
         if 1 in shapes:
             return cls([Draw(0, math.prod(shape)) for shape in shapes[1]])

@@ -8,10 +8,11 @@ import pickle
 import random
 import sys
 import threading
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Executor
 from contextlib import contextmanager
-from types import CodeType
+from types import CodeType, FunctionType, LazyImportType
 from typing import Any, Protocol
 
 import cloudpickle
@@ -137,11 +138,27 @@ class _ByValue(cloudpickle.Pickler):  # type: ignore[misc]
         if isinstance(value, CodeType):
             # cloudpickle drops the file's name, and an error has to point at the user's line.
             return marshal.loads, (marshal.dumps(value),)
+        if isinstance(value, LazyImportType):
+            return _itself, (value.resolve(),)
+        if isinstance(value, FunctionType):
+            _quote_unknown_annotations(value)
         # A cached function pickles by name, which a worker without the user's file cannot find.
         by_value = cloudpickle.list_registry_pickle_by_value()
         if isinstance(value, functools._lru_cache_wrapper) and value.__module__ in by_value:
             return _cached, (value.__wrapped__, value.cache_parameters())
         return _as_global_generator(value) or super().reducer_override(value)
+
+
+def _itself(value: object) -> object:
+    return value
+
+
+def _quote_unknown_annotations(function: FunctionType) -> None:
+    """cloudpickle evaluates them, though they may name what only a type checker imports."""
+    try:
+        get_annotations(function)
+    except NameError:
+        function.__annotations__ = get_annotations(function, format=Format.STRING)
 
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
@@ -194,7 +211,7 @@ class ExecutorRunner:
         pieces = [pack(tasks[at : at + length], forked) for at in range(0, len(tasks), length)]
         try:
             return [each for done in self.executor.map(work, pieces) for each in pickle.loads(done)]
-        except (ClaimError, WorkerLostError):
+        except ClaimError, WorkerLostError:
             raise
         except (BrokenExecutor, CancelledError) as error:
             raise WorkerLostError("a worker died") from error

@@ -68,7 +68,7 @@ def _from_draws(
 ) -> Observation:
     factors = {name: _quantile(ratios, delta) for name, ratios in tally.ratios.items()}
     if delta is not None:
-        joint = np.sort(np.max(list(tally.ratios.values()), axis=0))
+        joint = np.sort(np.stack(list(tally.ratios.values())).max(axis=0))
         factor, shares = _quantile(joint, delta), (np.arange(len(joint), 0, -1) - 0.5) / len(joint)
         odds = max(
             _log_odds(np.sort(each), shares, delta) for each in [joint, *tally.ratios.values()]

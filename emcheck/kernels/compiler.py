@@ -10,13 +10,13 @@ from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from pathlib import Path
 from types import FunctionType
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
+lazy import numba
+lazy from filelock import FileLock
+lazy from numba.core import event
 
 # Sums vectorise only if they may be reordered. No flag assumes that values are finite.
 _REORDER = {"fastmath": {"contract", "reassoc"}}
@@ -28,17 +28,23 @@ _NOTICE = "emcheck: compiling its numerical loops, which takes up to 20 seconds"
 _QUIET_SECONDS = 60
 
 
-def kernel(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def kernel[**Arguments, Returned](
+    function: Callable[Arguments, Returned],
+) -> Callable[Arguments, Returned]:
     """Compile a function that Python calls, and cache the machine code on disk."""
     return Compiled(function, _REORDER, cached=True)
 
 
-def inline(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def inline[**Arguments, Returned](
+    function: Callable[Arguments, Returned],
+) -> Callable[Arguments, Returned]:
     """Compile a function into the kernels that call it. Python must not call it."""
     return Compiled(function, _REORDER | _INLINE, cached=False)
 
 
-def inline_in_order(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def inline_in_order[**Arguments, Returned](
+    function: Callable[Arguments, Returned],
+) -> Callable[Arguments, Returned]:
     """Like `inline`, for arithmetic whose accuracy depends on the order in which it is written."""
     return Compiled(function, _IN_ORDER | _INLINE, cached=False)
 
@@ -65,7 +71,7 @@ class Compiled:
         return self.function.__name__
 
     @cached_property
-    def callees(self) -> dict[str, "Compiled"]:
+    def callees(self) -> dict[str, Compiled]:
         named = {
             name: self.function.__globals__.get(name) for name in self.function.__code__.co_names
         }
@@ -78,8 +84,6 @@ class Compiled:
 
     @cached_property
     def dispatcher(self) -> Any:
-        import numba
-
         callees = {name: callee.dispatcher for name, callee in self.callees.items()}
         function = FunctionType(self.function.__code__, self.function.__globals__ | callees)
         # numba watches only the kernel's own file. The name keys its cache on the callees' too.
@@ -94,9 +98,6 @@ class Compiled:
 
 def _share_between_processes(dispatcher: Any) -> None:
     """Let one process compile and cache the kernel, while the others wait and then load it."""
-    from filelock import FileLock
-    from numba.core import event
-
     try:
         # numba uses the user's cache folder where the package's own is read-only.
         dispatcher.enable_caching()
@@ -122,8 +123,6 @@ def _share_between_processes(dispatcher: Any) -> None:
 
 @cache
 def _announce(stamp: Path) -> None:
-    from filelock import FileLock
-
     with FileLock(stamp.with_suffix(".lock")):
         if not stamp.exists() or time.time() - stamp.stat().st_mtime > _QUIET_SECONDS:
             stamp.touch()

@@ -7,23 +7,21 @@ states. Lanes let each pass of such a loop handle many rows at once.
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ParamSpec, Protocol, TypeVar
+from typing import Any, Protocol
 
 from ..numerics.arrays import Array
 from .compiler import Compiled
-
-Arguments = ParamSpec("Arguments")
-Returned = TypeVar("Returned")
+lazy from . import lanes_code
 
 #: A constant; or a tuple of that length, and then the kernel is compiled for each length.
 Width = int | tuple[int, ...]
 
 
 class Lanes(Protocol):
-    def __add__(self, other: "Lanes | float") -> "Lanes": ...
-    def __sub__(self, other: "Lanes | float") -> "Lanes": ...
-    def __mul__(self, other: "Lanes | float") -> "Lanes": ...
-    def __truediv__(self, other: "Lanes | float") -> "Lanes": ...
+    def __add__(self, other: Lanes | float) -> Lanes: ...
+    def __sub__(self, other: Lanes | float) -> Lanes: ...
+    def __mul__(self, other: Lanes | float) -> Lanes: ...
+    def __truediv__(self, other: Lanes | float) -> Lanes: ...
 
 
 class _Intrinsic(Compiled):
@@ -35,12 +33,12 @@ class _Intrinsic(Compiled):
 
     @cached_property
     def dispatcher(self) -> Any:
-        from . import lanes_code
-
         return getattr(lanes_code, self.function.__name__)
 
 
-def _intrinsic(function: Callable[Arguments, Returned]) -> Callable[Arguments, Returned]:
+def _intrinsic[**Arguments, Returned](
+    function: Callable[Arguments, Returned],
+) -> Callable[Arguments, Returned]:
     return _Intrinsic(function, {}, cached=False)
 
 

@@ -9,6 +9,7 @@ import math
 from functools import cache
 
 import numpy as np
+lazy from scipy.special import k0e, k1e
 
 from ..numerics.arrays import Array
 from .compiler import inline, kernel
@@ -28,8 +29,6 @@ _LINEAR = 1e-6
 @cache
 def bessel_nodes() -> Array:
     """The rows w, w·K₀(w)·eʷ and w²·K₁(w)·eʷ, the last two times the spacing in log w over π."""
-    from scipy.special import k0e, k1e
-
     w = np.exp(np.arange(_LEAST_LOG, _GREATEST_LOG, _LOG_SPACING))
     widths = w * _LOG_SPACING / math.pi
     return np.stack([w, widths * k0e(w), widths * w * k1e(w)])

@@ -90,11 +90,11 @@ class Model(ABC):
             self, "m_step", self.m_step(self.e_step(theta, data)), theta.shape
         )
 
-    def surface(self, theta_star: Array, data: Array) -> "Surface | None":
+    def surface(self, theta_star: Array, data: Array) -> Surface | None:
         """Closed forms for Γₙ, Vₙ and ℰₙ. Without them the engine differentiates `q`."""
         return None
 
-    def population(self, theta_star: Array) -> "Surface | None":
+    def population(self, theta_star: Array) -> Surface | None:
         """Exact population quantities. Without them the engine simulates, and says so."""
         return None
 

@@ -120,7 +120,7 @@ class Surface(ABC):
         """Offsets from which a search should also start. ``count`` says roughly how many."""
         return np.empty((self.batch, 0, len(self.theta_star)))
 
-    def reduced(self) -> tuple["Surface", Array]:
+    def reduced(self) -> tuple[Surface, Array]:
         """A surface with the same suprema, and the matrix that maps its offsets to this one's."""
         return self, np.eye(len(self.theta_star))
 

@@ -66,7 +66,7 @@ class _Search(NamedTuple):
     moving: Mask
 
     @classmethod
-    def begin(cls, starts: Array, inner: float) -> "_Search":
+    def begin(cls, starts: Array, inner: float) -> _Search:
         grid, (balls, p), lengths = starts.shape[:2], starts.shape[2:], norm(starts)[..., None]
         # The angle has no gradient on the surface or at the centre, so start a little off both.
         depths, size = np.clip(lengths, 0.002, 0.99), balls * (p + 1)
@@ -78,7 +78,7 @@ class _Search(NamedTuple):
         reached, moving = points.reshape(*grid, -1).copy(), np.ones(grid, bool)
         return cls(vectors, scalars, np.zeros((*grid, size, size)), reached, points, moving)
 
-    def best(self, count: int) -> "_Search":
+    def best(self, count: int) -> _Search:
         if count >= self.moving.shape[1]:
             return self
         kept = best_of(self.scalars[..., VALUE], count)

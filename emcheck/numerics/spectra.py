@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
+lazy from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ..kernels.compiler import dense
 from ..kernels.eigenvalues import extreme_eigenvalues
@@ -49,8 +50,6 @@ def largest_eigenpair(times: Callable[[Array], Array], p: int) -> tuple[float, A
 def _lanczos(
     times: Callable[[Array], Array], p: int, which: Literal["SA", "LM"], tolerance: float
 ) -> tuple[float, Array]:
-    from scipy.sparse.linalg import LinearOperator, eigsh
-
     start = unit(np.random.default_rng(0).standard_normal(p))
     image = times(start)
     # ARPACK fails on a multiple of the identity, and on entries that are tiny.

@@ -34,7 +34,9 @@ def diagnosis_text(found: Diagnosis) -> str:
         first, *widths = (max(map(len, column)) for column in zip(*shown, strict=True))
         lines += ["", title]
         for label, *cells in shown:
-            lines.append("  ".join(["", label.ljust(first), *map(str.rjust, cells, widths)]))
+            lines.append(
+                "  ".join(["", label.ljust(first), *map(str.rjust, cells, widths, strict=True)])
+            )
         if len(rows) > _TERMINAL_ROWS:
             lines.append(f"  ... and {len(rows) - _TERMINAL_ROWS:,} more in --json and --html")
     return "\n".join(line.rstrip() for line in lines)

@@ -2,13 +2,11 @@
 
 import re
 import warnings
-from typing import TYPE_CHECKING
 from unicodedata import normalize
 
 from markupsafe import Markup, escape
 
-if TYPE_CHECKING:
-    from .formulas import Piece
+lazy from .formulas import EM, Piece, lay_out
 
 _CODE = r"(?P<ticks>``?)(?P<code>[^`]+)(?P=ticks)"
 _DISPLAY = r"(?<!\\)\$\$(?P<display>.+?)\$\$"
@@ -69,12 +67,10 @@ class Typesetter:
         return Markup(f'<svg class="glyphs" aria-hidden="true"><defs>{paths}</defs></svg>')
 
     def _formula(self, found: re.Match[str], tail: str) -> Markup:
-        # A page without maths does not wait for the font, which ziamath loads by a deprecated call.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-            from .formulas import lay_out
-
         latex, inline = found["inline"] or found["display"], bool(found["inline"])
-        formula = lay_out(latex, inline)
+        # The first formula makes ziamath load its font, by a deprecated call.
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            formula = lay_out(latex, inline)
         if formula is None or not formula.pieces:
             return Markup('<code class="unparsed">{}</code>{}').format(found[0], tail)
         *first, last = (self._piece(piece) for piece in formula.pieces)
@@ -89,9 +85,7 @@ class Typesetter:
             Markup().join([*first, ending]),
         )
 
-    def _piece(self, piece: "Piece") -> Markup:
-        from .formulas import EM
-
+    def _piece(self, piece: Piece) -> Markup:
         marks = [
             f'<use href="#{self._name(d)}" x="{x}"' + (f' y="{y}"/>' if y else "/>")
             for d, x, y in piece.glyphs

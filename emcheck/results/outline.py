@@ -43,7 +43,7 @@ class Section:
     work: str = "the paper"
     introduction: str = ""
 
-    def with_repairs(self, repairs: Mapping[str, str]) -> "Section":
+    def with_repairs(self, repairs: Mapping[str, str]) -> Section:
         """This section with each statement's repair placed after it."""
         ids = (each for id in self.ids for each in (id, repairs.get(id, id)))
         return replace(self, ids=tuple(dict.fromkeys(ids)))

@@ -6,9 +6,7 @@ import math
 from enum import Enum
 from functools import cache
 from types import UnionType
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
-
-Record = TypeVar("Record")
+from typing import Any, get_args, get_origin, get_type_hints
 
 
 def to_json(value: Any) -> Any:
@@ -28,7 +26,7 @@ def to_json(value: Any) -> Any:
     return value
 
 
-def from_json(kind: type[Record], data: Any) -> Record:
+def from_json[Record](kind: type[Record], data: Any) -> Record:
     """The record of this ``kind`` that `to_json` wrote. Raises `ValueError` on anything else."""
     record: Record = _read(kind, data, kind.__name__.lower())
     return record

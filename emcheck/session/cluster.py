@@ -10,6 +10,8 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import Any
 
+lazy from distributed import KilledWorker
+
 from ..errors import EmcheckError, InputError, WorkerLostError
 from .fingerprint import own_digest
 from .inputs import INSTALLED, UNSEEN, inputs_read, keep_watching
@@ -23,7 +25,7 @@ _TURN = threading.Lock()
 
 
 @contextmanager
-def cluster_slots(address: str) -> Iterator[list["DaskSlot"]]:
+def cluster_slots(address: str) -> Iterator[list[DaskSlot]]:
     try:
         from distributed import Client
     except ImportError as error:
@@ -88,8 +90,6 @@ class DaskSlot:
         self.client, self.usable = client, True
 
     def run(self, task: Task) -> object:
-        from distributed import KilledWorker
-
         try:
             future = self.client.submit(
                 _execute_if_alike, _python(), own_digest(), task.call, pure=False

@@ -1,6 +1,5 @@
 """Every claim that a module defines, wherever it put it. One that is missed would pass."""
 
-import inspect
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -9,6 +8,7 @@ from typing import Any
 
 from ..claims.claim import DEFINED, Claim
 from ..errors import InputError
+from ..signatures import parameters_of
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Found:
     def bound(self, instance: object = None) -> Claim:
         """The claim, given its ``self`` if it is written as a method."""
         function = self.claim.function
-        if self.owner is None or "self" not in inspect.signature(function).parameters:
+        if self.owner is None or "self" not in parameters_of(function):
             return self.claim
         try:
             instance = self.owner() if instance is None else instance

@@ -18,6 +18,8 @@ from ..errors import EmcheckError, InputError
 from ..files import path_from
 from ..results.run import OWN_CLAIMS
 from .discovery import found_in
+lazy from ..audit import laws
+lazy from ..audit.targets import Target
 
 #: An origin that begins so names what was audited, as the command would from the report's folder.
 AUDIT = "audit:"
@@ -134,9 +136,6 @@ def with_id(claims: Iterable[Claim], id: str) -> list[Claim]:
 def claims_from(origin: str | None, paper: str, folder: Path) -> list[Claim]:
     """The claims at an origin that was stored in ``folder/results.json``."""
     if origin is not None and origin.startswith(AUDIT):
-        from ..audit import laws
-        from ..audit.targets import Target
-
         return laws(Target.named(origin.removeprefix(AUDIT), folder).load())
     if origin is None:
         return list(catalogue(paper).claims)
@@ -158,6 +157,8 @@ def load_file(path: Path) -> Collection:
     sys.modules[module.__name__] = module
     try:
         exec(compile(source, location, "exec"), vars(module))
+        for name in list(vars(module)):
+            getattr(module, name)  # This completes a lazy import, which may be of a claim.
     except SyntaxError as error:
         where = f"{Path(error.filename or path).name}:{error.lineno or 1}"
         raise InputError(f"{where}: syntax error: {error.msg}") from error

@@ -89,7 +89,7 @@ def _keep(session: Connection, pulse: ctypes.c_long, method: str) -> None:
                 far_end.close()
             reply = _reply_to(task, pipe, worker, [session, parent.sentinel])
             session.send_bytes(reply)
-    except (EOFError, OSError):
+    except EOFError, OSError:
         pass  # The session has gone.
     finally:
         for child in multiprocessing.active_children():

@@ -1,7 +1,6 @@
 """What a command writes: each result as it finishes, and at the end the report."""
 
 import hashlib
-import inspect
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -22,9 +21,11 @@ from ..judge.options import Options
 from ..results import Run, Verdict, to_json
 from ..results.merging import CheckKey, Entry, merged
 from ..results.outline import statement_of
+from ..signatures import parameters_of
 from .fingerprint import versions
 from .folder import Folder
 from .workers import Lane, Workers
+lazy from ..report.verification import render_report
 
 Draw = Callable[..., Figure]
 
@@ -94,8 +95,6 @@ class Publisher:
 
         The paper's figures take some seconds, which a run that was cut short does not wait for.
         """
-        from ..report.verification import render_report
-
         figures = source.paper.figures if source.paper else {}
         outdated = {
             draw: about
@@ -170,7 +169,5 @@ def _draw(task: bytes) -> Figure:
     # Each figure has its own stream, so that it is the same in any selection and on any worker.
     supplied = {"rng": np.random.default_rng(list(f"{id} {seed}".encode())), "results": results}
     with threadpool_limits(1):
-        figure: Figure = draw(
-            **{name: supplied[name] for name in inspect.signature(draw).parameters}
-        )
+        figure: Figure = draw(**{name: supplied[name] for name in parameters_of(draw)})
     return replace(figure, id=id, about=about)

@@ -20,6 +20,10 @@ from ..results.commands import replay_command, shell_command
 from ..results.serialising import to_json
 from ..results.text import describe
 from .discovery import Found, found_in
+lazy from ..judge.api import judge
+lazy from .processes import start_method
+lazy from .running import judge_in
+lazy from .workers import Lane, workers_for
 
 
 @dataclass(frozen=True)
@@ -168,11 +172,6 @@ def _check(item: pytest.Function, job: Job) -> None:
 
 def _judge(job: Job, options: Options) -> Result:
     """In this process, as any test. Only a time budget calls for a worker that can be stopped."""
-    from ..judge.api import judge
-    from .processes import start_method
-    from .running import judge_in
-    from .workers import Lane, workers_for
-
     if options.max_seconds is None or start_method() != "fork":
         return judge(job, options)
     with workers_for(1, jobs=[job]) as workers:

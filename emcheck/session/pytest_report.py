@@ -89,7 +89,7 @@ class Reporter:
             return collected.get(subject.file) or load_file(Path(subject.file))
         return catalogue(subject.paper) if subject.paper else Collection(())
 
-    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
         for message in dict.fromkeys(map(str, self.errors)):
             terminalreporter.write_line(f"emcheck: {message}", red=True)
         if self.recorded:

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing, contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import ClaimError, EmcheckError, WorkerLostError
 from ..judge.job import Job
@@ -21,9 +21,6 @@ from ..judge.runners import ManagedExecutor, UnsendableError, inheritable, pack
 from . import processes
 from .cluster import cluster_slots
 from .slots import OverranError, Slot, Task
-
-Item = TypeVar("Item")
-Value = TypeVar("Value")
 
 #: A call that has run for this many seconds makes way for the next claim, on a spare worker.
 STALLED_SECONDS = 10
@@ -42,7 +39,7 @@ def available_cores() -> int:
 @contextmanager
 def workers_for(
     count: int | None, scheduler: str | None = None, jobs: Sequence[Job] = ()
-) -> Iterator["Workers"]:
+) -> Iterator[Workers]:
     """Workers for ``jobs``. Enter it before any thread starts."""
     with ExitStack() as stack:
         if scheduler is not None:
@@ -60,7 +57,7 @@ def workers_for(
 class Lane(ManagedExecutor):
     """One claim's access to the workers. The first failure of a task ends all its others."""
 
-    def __init__(self, workers: "Workers", slot: Slot) -> None:
+    def __init__(self, workers: Workers, slot: Slot) -> None:
         self.workers, self.slot, self.forked = workers, slot, workers.forked
         self.started = time.monotonic()
         self.max_seconds: float | None = None
@@ -75,7 +72,7 @@ class Lane(ManagedExecutor):
         alone = self.workers.waiting or self.workers.count == 1
         return 1 if alone else min(8 * self.workers.count, 256)
 
-    def call(self, function: Callable[..., Value], *arguments: Any) -> Value:
+    def call[Value](self, function: Callable[..., Value], *arguments: Any) -> Value:
         """Run one function on this lane's own worker."""
         value: Value = self._results([pack((function, arguments), self.forked)])[0]
         return value
@@ -159,7 +156,7 @@ class Workers:
         with self.changed:
             return [(item, time.monotonic() - lane.started) for lane, item in self._lanes.items()]
 
-    def each(
+    def each[Item, Value](
         self,
         items: Iterable[Item],
         work: Callable[[Item, Lane], Value],

@@ -9,6 +9,8 @@ from pathlib import Path
 from ..errors import InputError
 from .names import find_column
 from .table import Categorical, Table
+lazy from .columns import choose_columns
+lazy from .formats import read_sheet
 
 __all__ = ["Categorical", "Table", "find_column", "read_table"]
 
@@ -22,9 +24,6 @@ def read_table(
     `Table.levels`. A list of names codes just those columns, even if they hold numbers.
     """
     # Imported here, so that a caller who has an array never waits for the parsers.
-    from .columns import choose_columns
-    from .formats import read_sheet
-
     name = "standard input" if str(path) == "-" else path
     try:
         return choose_columns(read_sheet(Path(path)), columns, categorical)

@@ -5,6 +5,7 @@ from tokenize import TokenError
 
 import numpy as np
 import pyarrow as pa
+lazy from pyarrow.parquet import ParquetFile
 
 from ..errors import InputError
 from .names import quoted
@@ -30,8 +31,6 @@ def read_npy(contents: bytes) -> Sheet:
 
 
 def read_parquet(contents: bytes) -> Sheet:
-    from pyarrow.parquet import ParquetFile
-
     try:
         file = ParquetFile(pa.BufferReader(contents))
         require_size(file.metadata.num_rows, file.metadata.num_columns)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+lazy from openpyxl import load_workbook
 
 from ..errors import InputError
 from .cells import looks_numeric
@@ -48,8 +49,6 @@ def read_workbook(contents: bytes) -> Sheet:
 
 def _values(contents: bytes, notes: list[str]) -> tuple[list[Row], dict[Place, str]]:
     """Every row as text, and the address of each formula that has no value stored."""
-    from openpyxl import load_workbook
-
     rows: list[Row] = []
     formulas: dict[Place, str] = {}
     with closing(load_workbook(io.BytesIO(contents), read_only=True)) as book:

@@ -119,7 +119,9 @@ def known_components(centres):
 def test_a_users_own_model_gets_the_profile_too():
     found, ratio_statistic = known_components([0, 1, 2])
     for ends in found.intervals["weights"]:
-        np.testing.assert_allclose([*map(ratio_statistic, range(3), ends)], 3.84, atol=0.1)
+        np.testing.assert_allclose(
+            [*map(ratio_statistic, range(3), ends, strict=True)], 3.84, atol=0.1
+        )
 
 
 def test_an_interval_that_reaches_an_edge_ends_exactly_there():

@@ -26,7 +26,7 @@ class Bound:
     applies: NDArray[np.bool_]
 
     @classmethod
-    def unrolled(cls, rate: Array, drift: Array, radius: float) -> "Bound":
+    def unrolled(cls, rate: Array, drift: Array, radius: float) -> Bound:
         """From one step that multiplies the error by at most ``rate``, and adds ``drift``."""
         with np.errstate(divide="ignore"):
             return cls(rate, drift / (1 - rate), drift < (1 - rate) * radius)

@@ -114,7 +114,7 @@ class ExampleCase(Case):
                 return (
                     float((function or self.likelihood.at)(point)) if self.inside(point) else np.nan
                 )
-            except (ValueError, ArithmeticError, AssertionError):  # a constraint that is undeclared
+            except ValueError, ArithmeticError, AssertionError:  # a constraint that is undeclared
                 return np.nan
 
         return Neighbourhood(guarded, self.layout, centre, self.width)

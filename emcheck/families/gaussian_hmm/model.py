@@ -71,8 +71,8 @@ class GaussianHMM(GaussianEmissions, HiddenMarkov):
         if not self.prior:
             return super().ridge_share(theta, data)
         rows = self.support(theta, data).reshape(-1, *(1,) * (1 if self.form.diagonal else 2))
-        rows = rows.sum() if self.covariance_type == "tied" else rows
-        added = self.prior.squares / (rows + self.prior.spread_rows)
+        pooled = rows.sum() if self.covariance_type == "tied" else rows
+        added = self.prior.squares / (pooled + self.prior.spread_rows)
         return self._share_of(added, theta)
 
     def unregularised(self) -> Self:

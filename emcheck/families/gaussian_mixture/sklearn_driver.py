@@ -3,7 +3,6 @@
 Reproducer scripts carry this class, so it needs numpy alone.
 """
 
-import inspect
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -122,8 +121,7 @@ class MixtureClass:
                 report[key] = read(getattr(fitted, name))  # type: ignore[no-untyped-call]
         # A subclass of scikit-learn's may change the E-step of fit, and not predict_proba's.
         if self.inherits:
-            namespace = {"xp": np} if "xp" in inspect.signature(fitted._e_step).parameters else {}
-            inner = np.exp(fitted._e_step(data, **namespace)[1])
+            inner = np.exp(fitted._e_step(data, xp=np)[1])
             if np.isclose(np.median(inner.sum(axis=-1)), 1, atol=0.01):  # or it has other terms
                 report["inner_responsibilities"] = inner
         return report

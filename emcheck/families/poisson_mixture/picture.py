@@ -27,7 +27,7 @@ def frequencies_picture(model: PoissonMixture, scene: Scene) -> Picture:
         return np.asarray(scene.data.n * fit["weights"][:, None] * np.diff(below))
 
     components, fitted = Components(model.components), expected(scene.theta)
-    series = [bars(edges, np.histogram(rows[:, j], edges, weights=counts)[0])]
+    series = [bars(edges, np.histogram(rows[:, j], edges, weights=counts)[0].astype(float))]
     series += [components.curve(k, middles, each) for k, each in enumerate(fitted)]
     series.append(marks(middles, fitted.sum(axis=0), "points", "ink", "expected", "thin"))
     if scene.given is not None:
