@@ -39,8 +39,8 @@ def test_no_files_import_each_other_in_a_circle():
 def test_no_shared_code_imports_a_family_or_a_paper():
     for home in ("emcheck.families.", "emcheck.theorems."):
         members = {name for name in FILES if name.startswith(home) and name.count(".") > 2}
-        # That one only exports a public adapter.
-        shared = FILES.keys() - members - {"emcheck.audit.__init__"}
+        # Those two only export public names.
+        shared = FILES.keys() - members - {"emcheck.__init__", "emcheck.audit.__init__"}
         outside = {name: GRAPH[name] & members for name in shared}
         assert members
         assert {name: found for name, found in outside.items() if found} == {}

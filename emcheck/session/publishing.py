@@ -1,6 +1,7 @@
 """What a command writes: each result as it finishes, and at the end the report."""
 
 import hashlib
+import pickle
 import time
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
@@ -8,7 +9,6 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -18,6 +18,7 @@ from ..figures import Figure
 from ..files import write_atomically
 from ..judge.job import jobs_of
 from ..judge.options import Options
+from ..judge.runners import pack
 from ..results import Run, Verdict, to_json
 from ..results.merging import CheckKey, Entry, merged
 from ..results.outline import statement_of
@@ -153,7 +154,7 @@ def _figures(
         draw, about = figure
         results = [result for result in run.results if statement_of(result.id, about) in about]
         try:
-            task = cloudpickle.dumps((draw, tuple(about), results, run.seed))
+            task = pack((draw, tuple(about), results, run.seed), forked=False)
             return _id_of(draw), lane.call(_draw, task) if lane else _draw(task)
         except ClaimError as error:
             return _id_of(draw), error
@@ -164,7 +165,7 @@ def _figures(
 
 
 def _draw(task: bytes) -> Figure:
-    draw, about, results, seed = cloudpickle.loads(task)
+    draw, about, results, seed = pickle.loads(task)
     id = _id_of(draw)
     # Each figure has its own stream, so that it is the same in any selection and on any worker.
     supplied = {"rng": np.random.default_rng(list(f"{id} {seed}".encode())), "results": results}

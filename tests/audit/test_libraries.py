@@ -10,7 +10,7 @@ import emcheck as ec
 from emcheck.audit import laws
 from emcheck.audit.targets import adapter_for
 
-RECORDED = {"sklearn": "1.9.1", "hmmlearn": "0.3.3"}
+RECORDED = {"sklearn": "1.10.0", "hmmlearn": "0.3.3"}
 
 
 def recorded_release(library):

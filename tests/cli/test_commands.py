@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import setuptools
 
 ROOT = Path(__file__).parents[2]
 FALSE_CLAIM = (
@@ -88,7 +89,7 @@ def test_help_loads_no_numerical_library():
 
 
 def test_every_package_is_in_the_wheel(monkeypatch):
-    setuptools, listed = pytest.importorskip("setuptools"), []
+    listed = []
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr(setuptools, "setup", lambda packages, **_: listed.extend(packages))
     runpy.run_path("setup.py")
