@@ -126,8 +126,10 @@ class NormalSource(np.random.Generator):
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = int, endpoint: bool = False
     ) -> Any:
         low, high = map(np.asarray, (0, low) if high is None else (low, high))
-        fractions = _uniform(self.take(_shape(size, low, high)))
-        return (low + np.floor(fractions * (high + endpoint - low))).astype(dtype)[()]
+        z, count = self.take(_shape(size, low, high)), high + endpoint - low
+        # A coin, such as a mixture's sign, is spared the slow distribution function.
+        steps = z >= 0 if (count == 2).all() else np.floor(_uniform(z) * count)
+        return (low + steps).astype(dtype)[()]
 
     def choice(  # type: ignore[override]
         self, a: Any, size: Any = None, replace: bool = True, p: Any = None, axis: int = 0

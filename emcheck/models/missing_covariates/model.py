@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...errors import InputError
+from ...kernels.drawing import standard_normal
 from ...numerics.arrays import Array, apply, dot
 from ..protocol import Step
 from ..quadratic import LOG_2PI, Quadratic, QuadraticModel, invert_gram
@@ -30,7 +31,7 @@ class MissingCovariates(QuadraticModel):
             raise InputError(f"the missing probability must be in [0, 1), not {self.missing:g}")
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
-        columns = rng.standard_normal((size, len(theta) + 1, n))
+        columns = standard_normal(rng, (size, len(theta) + 1, n))
         columns[:, 0] = self.sigma * columns[:, 0] + theta @ columns[:, 1:]
         np.copyto(columns[:, 1:], np.nan, where=rng.random((size, len(theta), n)) < self.missing)
         return columns.swapaxes(1, 2)

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from ...kernels.drawing import standard_normal
 from ...numerics.arrays import Array, apply, dot
 from ..protocol import Step, require_columns
 from ..quadratic import LOG_2PI, Quadratic, QuadraticModel
@@ -66,7 +67,7 @@ class SymmetricMixture(SymmetricModel):
     responses = 0
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
-        columns = rng.standard_normal((size, len(theta), n))
+        columns = standard_normal(rng, (size, len(theta), n))
         columns *= self.sigma
         columns += theta[:, None] * _signs(rng, size, n)[:, None]
         return columns.swapaxes(1, 2)
@@ -96,7 +97,7 @@ class SymmetricRegression(SymmetricModel):
     responses = 1
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
-        columns = rng.standard_normal((size, len(theta) + 1, n))
+        columns = standard_normal(rng, (size, len(theta) + 1, n))
         columns[:, 0] = self.sigma * columns[:, 0] + _signs(rng, size, n) * (theta @ columns[:, 1:])
         return columns.swapaxes(1, 2)
 

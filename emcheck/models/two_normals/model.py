@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...errors import InputError
+from ...kernels.drawing import standard_normal
 from ...numerics.arrays import Array, Mask, dot, logistic_tail
 from ..protocol import Model, require_columns
 from ..quadratic import LOG_2PI
@@ -33,7 +34,7 @@ class TwoNormals(Model):
 
     def sample(self, rng: np.random.Generator, theta: Array, n: int, size: int) -> Array:
         second = (rng.random((size, n)) >= self.weight).astype(np.intp)
-        draws = theta[second] + np.sqrt(theta[2:])[second] * rng.standard_normal((size, n))
+        draws = theta[second] + np.sqrt(theta[2:])[second] * standard_normal(rng, (size, n))
         return np.asarray(draws[..., None])
 
     def log_joint(self, theta: Array, x: Array) -> Array:
