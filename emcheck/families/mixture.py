@@ -20,7 +20,7 @@ from .strips import Block, Strips
 #: A weight below this is a component that EM has emptied.
 _EMPTY = 1e-10
 # Each block costs a few calls from Python, so it has at least this many strips.
-_FEWEST_STRIPS = 64
+_FEWEST_STRIPS = 2048 // STRIP
 # A component with many more rows than this is found without their help.
 _WORST_ROWS = 250
 

@@ -35,7 +35,7 @@ class Strips:
         self.shape = (rows, d)
         self.n = rows if counts is None else float(counts.sum())
         joint = aligned_empty(self.batch * min(length, -(-rows // STRIP)) * components * STRIP)
-        near = min(32, max(4, _NEAR_CELLS // (STRIP * (d + components))))
+        near = min(1024 // STRIP, max(4, _NEAR_CELLS // (STRIP * (d + components))))
         room = aligned_empty(near, d + 1, STRIP)
         self.blocks = []
         for cut in blocks(rows, 1, length * STRIP):

@@ -71,11 +71,20 @@ class Compiled:
         return self.function.__name__
 
     @cached_property
-    def callees(self) -> dict[str, Compiled]:
-        named = {
+    def named(self) -> dict[str, object]:
+        return {
             name: self.function.__globals__.get(name) for name in self.function.__code__.co_names
         }
-        return {name: value for name, value in named.items() if isinstance(value, Compiled)}
+
+    @cached_property
+    def callees(self) -> dict[str, Compiled]:
+        return {name: value for name, value in self.named.items() if isinstance(value, Compiled)}
+
+    @cached_property
+    def constants(self) -> list[object]:
+        """The global numbers that numba freezes into the machine code."""
+        own = [value for value in self.named.values() if isinstance(value, int | float | tuple)]
+        return [*own, *(callee.constants for callee in self.callees.values())]
 
     @cached_property
     def source_files(self) -> set[str]:
@@ -86,9 +95,10 @@ class Compiled:
     def dispatcher(self) -> Any:
         callees = {name: callee.dispatcher for name, callee in self.callees.items()}
         function = FunctionType(self.function.__code__, self.function.__globals__ | callees)
-        # numba watches only the kernel's own file. The name keys its cache on the callees' too.
+        # numba watches only the kernel's own file. The name keys its cache on all the rest.
         sources = b"".join(Path(file).read_bytes() for file in sorted(self.source_files))
-        function.__qualname__ += "_" + hashlib.sha256(sources).hexdigest()[:12]
+        key = hashlib.sha256(sources + repr(self.constants).encode())
+        function.__qualname__ += "_" + key.hexdigest()[:12]
         options = {"error_model": "numpy", "nogil": True, "no_cfunc_wrapper": True, **self.options}
         dispatcher: Any = numba.njit(**options)(function)
         if self.cached:

@@ -13,7 +13,9 @@ from .compiler import kernel
 from .elementary import exp
 from .lanes import filled, larger, load, store, total
 
-STRIP = 32
+_SIMD = np.show_config(mode="dicts").get("SIMD Extensions", {})
+#: The kernels keep three strips in registers, and only AVX-512 has room for three of 32.
+STRIP = 32 if "X86_V4" in _SIMD.get("baseline", []) + _SIMD.get("found", []) else 16
 # Sums lie between 1 and K, so twice this many can be multiplied before taking one logarithm.
 _FACTORS = 32
 

@@ -65,6 +65,13 @@ def test_one_of_two_workers_compiles_and_a_changed_callee_compiles_again(package
     assert start(package, "program.py").communicate()[0] == "3.0 compiled\n"
 
 
+def test_a_constant_that_differs_between_runs_compiles_again(package):
+    helper = "import os\nFACTOR = int(os.environ['FACTOR'])" + HELPER.format(factor="FACTOR")
+    (package / "helper.py").write_text(helper)
+    printed = [start(package, "program.py", FACTOR=factor).communicate()[0] for factor in "232"]
+    assert printed == ["2.0 compiled\n", "3.0 compiled\n", "2.0 loaded\n"]
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="XDG_CACHE_HOME is Linux's")
 def test_a_folder_that_cannot_be_written_still_gets_a_cache(package):
     # A file in the cache folder's place stops root too, which permissions would not.
