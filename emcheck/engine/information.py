@@ -12,6 +12,8 @@ from .jacobian import difference_steps
 # The mean log-likelihood falls by this part of its size over a difference step. That leaves a
 # second difference about six digits, and is a small part of a standard error up to 10⁷ rows.
 _DROP = 1e-9
+# The step's differences can span a hundredth of a standard error, which outweighs its rounding.
+_TOTAL_DROP = 5e-5
 # Past this condition number the curvature is measured again, along its own axes.
 _ILL_CONDITIONED = 1e3
 
@@ -34,8 +36,10 @@ def information_by_differences(
     lengths = difference_steps(loglik, theta, directions, drop)
     shifts = directions * lengths[:, None]
     # The five-point rule, since a rate within 10⁻⁶ of 1 must be told from 1.
-    images = [[sweep((theta + k * s)[None])[0][0] for k in (-1, -0.5, 0.5, 1)] for s in shifts]
-    moves = np.array([1, -8, 8, -1]) @ (np.array(images) - theta) / 6
+    longer = difference_steps(loglik, theta, shifts, max(drop, _TOTAL_DROP / data.n), first=1.0)
+    strides = shifts * longer[:, None]
+    images = [[sweep((theta + k * s)[None])[0][0] for k in (-1, -0.5, 0.5, 1)] for s in strides]
+    moves = np.array([1, -8, 8, -1]) @ (np.array(images) - theta) / (6 * longer[:, None])
     jacobian = np.linalg.lstsq(directions.T, moves.T)[0] / lengths[:, None]
 
     # `axes` holds the present shifts in terms of the first ones, as columns.

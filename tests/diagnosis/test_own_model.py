@@ -101,7 +101,7 @@ def test_the_linkage_example_has_its_published_estimate_rate_and_error():
     assert ec.diagnose(found.polished(), Linkage.counts, model=Linkage).status == "converged"
 
 
-@pytest.mark.parametrize(("shift", "scale"), [(0, 1), (0, 1e-8), (0, 1e8), (1e4, 1)])
+@pytest.mark.parametrize(("shift", "scale"), [(0, 1), (0, 1e-8), (0, 1e8), (1e4, 1), (-1.3e4, 1)])
 def test_differences_agree_with_the_exact_information_in_any_units(shift, scale):
     rng = np.random.default_rng(1)
     x = rng.standard_normal((300, 2)) @ [[1, 0.9], [0, 0.3]] + 2.5 * (rng.random((300, 1)) < 0.4)
