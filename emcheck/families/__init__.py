@@ -3,6 +3,7 @@
 The folder ``a_b`` is the family ``a-b``, and its ``family.py`` defines ``FAMILY``.
 """
 
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ def family_names() -> list[str]:
     return sorted(found.name.replace("_", "-") for found in iter_modules(__path__) if found.ispkg)
 
 
+@cache
 def family_named(name: str) -> ModelFamily:
     if name not in family_names():
         raise InputError(f"there is no model {name!r}; choose from {', '.join(family_names())}")
