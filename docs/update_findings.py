@@ -103,9 +103,9 @@ def coverage(results: Sequence[Result], _: Outline) -> str:
 def exponent(ray: Ray) -> str:
     name = "log(1/δ)" if ray.axis == "delta" else symbol(ray.axis)
     # Where the shape is random, only the constant's own exponent is known.
-    own = "" if ray.statistic_slope is None else f" ({ray.statistic_slope:+.2f})"
+    own = "" if ray.statistic_slope is None else f" ({ray.statistic_slope:+z.2f})"
     toward = "↓" if ray.direction == "down" and ray.axis != "delta" else ""
-    return f"{name}{toward} {ray.slope:+.2f}{own}"
+    return f"{name}{toward} {ray.slope:+z.2f}{own}"
 
 
 def constants(results: Sequence[Result], _: Outline) -> str:
