@@ -18,7 +18,7 @@ from ..figures import Figure
 from ..files import write_atomically
 from ..judge.job import jobs_of
 from ..judge.options import Options
-from ..judge.runners import pack
+from ..judge.packing import pack
 from ..results import Run, Verdict, to_json
 from ..results.merging import CheckKey, Entry, merged
 from ..results.outline import statement_of

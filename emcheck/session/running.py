@@ -12,7 +12,7 @@ from ..judge import search  # noqa: F401  (loaded before workers fork, so that t
 from ..judge.api import judge
 from ..judge.job import Job, jobs_of
 from ..judge.options import Options
-from ..judge.runners import UnsendableError
+from ..judge.packing import UnsendableError
 from ..results import Result, Run, Verdict
 from ..results.merging import CheckKey, Entry, entries_of
 from .fingerprint import Fingerprints

@@ -17,7 +17,8 @@ from typing import Any
 
 from ..errors import ClaimError, EmcheckError, WorkerLostError
 from ..judge.job import Job
-from ..judge.runners import ManagedExecutor, UnsendableError, inheritable, pack
+from ..judge.packing import UnsendableError, inheritable, pack
+from ..judge.runners import ManagedExecutor
 from . import processes
 from .cluster import cluster_slots
 from .slots import OverranError, Slot, Task

@@ -7,7 +7,7 @@ import pytest
 
 import emcheck as ec
 from emcheck.families.auditing import constructor_arguments
-from emcheck.judge.runners import pack
+from emcheck.judge.packing import pack
 from emcheck.session.loading import load_file
 
 HELPER = """

@@ -1,5 +1,6 @@
 """A claim that crashes, hangs or cannot be pickled costs no other claim its result."""
 
+import importlib.util
 import pickle
 import random
 import sys
@@ -10,7 +11,7 @@ import pytest
 from scipy.stats import norm
 
 import emcheck as ec
-from emcheck.judge.runners import pack
+from emcheck.judge.packing import pack
 from emcheck.session import processes, workers
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers inherit the patches")
@@ -132,3 +133,14 @@ def test_an_executor_does_not_change_draws_through_scipy():
     claim = ec.always(x=ec.integers(0, 3))(lambda x: ec.at_most(norm.rvs(), 9))
     with ThreadPoolExecutor(1) as executor:
         assert ec.check(claim, executor=executor) == ec.check(claim)
+
+
+def test_a_pool_of_new_interpreters_runs_a_claim_from_a_module_that_it_cannot_import(
+    write, monkeypatch
+):
+    text = "class Limit:\n    value = 3\ndef limit():\n    return Limit.value\n"
+    spec = importlib.util.spec_from_file_location("by_path", write("a.py", text, holds="limit()"))
+    monkeypatch.setitem(sys.modules, "by_path", module := importlib.util.module_from_spec(spec))
+    spec.loader.exec_module(module)
+    with ProcessPoolExecutor(1) as pool:
+        assert ec.check(module.holds, executor=pool) == ec.check(module.holds)
