@@ -95,7 +95,8 @@ class Bayesian(Plain):
 def test_correct_adapters_pass_every_law_that_applies(adapter, seed):
     results = verdicts(adapter, seed)
     assert not alarms(results)
-    assert len(results) == 10
+    # The law of float32 does not apply under a prior.
+    assert len(results) == (10 if adapter is Bayesian else 11)
 
 
 def test_a_prior_that_is_not_declared_is_refuted():
